@@ -1,0 +1,152 @@
+/**
+ * @file
+ * The number formats on the CPU. Every format fits in a double, so values pass through one.
+ */
+#include "formats.h"
+
+#include <math.h>
+#include <string.h>
+
+/** A binary format: a sign bit, then these many bits of exponent and of fraction. */
+struct format {
+    int exponent_bits, fraction_bits;
+};
+
+static const struct format f16_format = {5, 10}, bf16_format = {8, 7};
+
+union f32_bits {
+    uint32_t bits;
+    float value;
+};
+
+union f64_bits {
+    uint64_t bits;
+    double value;
+};
+
+const char *type_name(enum type t)
+{
+    static const char *const names[] = {"f32", "f64", "f16", "bf16", "tf32", "s8", "u8", "s32"};
+    return names[t];
+}
+
+/** 2 to a power that a normal double can hold; ldexp() takes ten times as long. */
+static double power_of_two(int exponent)
+{
+    return (union f64_bits){.bits = (uint64_t)(exponent + 1023) << 52}.value;
+}
+
+static double value_of_16(struct format f, uint64_t bits)
+{
+    int all_ones = (1 << f.exponent_bits) - 1, bias = all_ones / 2;
+    int exponent = (int)(bits >> f.fraction_bits) & all_ones;
+    int fraction = (int)bits & ((1 << f.fraction_bits) - 1);
+    double magnitude;
+    if (exponent == all_ones)
+        magnitude = fraction ? NAN : INFINITY;
+    else if (exponent == 0)
+        magnitude = fraction * power_of_two(1 - bias - f.fraction_bits);
+    else
+        magnitude =
+            (fraction + (1 << f.fraction_bits)) * power_of_two(exponent - bias - f.fraction_bits);
+    return bits & 0x8000 ? -magnitude : magnitude;
+}
+
+static uint64_t bits_of_16(struct format f, double value)
+{
+    if (isnan(value))
+        return 0x7fff;
+    int all_ones = (1 << f.exponent_bits) - 1, bias = all_ones / 2;
+    uint64_t sign = signbit(value) ? 0x8000 : 0;
+    int exponent = (int)((union f64_bits){.value = value}.bits >> 52 & 0x7ff) - 1023;
+    if (exponent > bias)
+        return sign | (uint64_t)all_ones << f.fraction_bits;
+    if (exponent < 1 - bias)
+        exponent = 1 - bias;
+    /* The significand's leading 1 adds to the exponent field, so rounding up carries into it. */
+    double significand = rint(fabs(value) * power_of_two(f.fraction_bits - exponent));
+    return sign | (((uint64_t)(exponent + bias - 1) << f.fraction_bits) + (uint64_t)significand);
+}
+
+double value_of(enum type t, uint64_t bits)
+{
+    switch (t) {
+    case F64: return (union f64_bits){.bits = bits}.value;
+    case F16: return value_of_16(f16_format, bits);
+    case BF16: return value_of_16(bf16_format, bits);
+    case S8: return (int8_t)bits;
+    case U8: return (uint8_t)bits;
+    case S32: return (int32_t)bits;
+    default: return (union f32_bits){.bits = (uint32_t)bits}.value;
+    }
+}
+
+uint64_t bits_of(enum type t, double value)
+{
+    if (is_integer(t)) {
+        double limited = isnan(value) ? 0 : fmin(fmax(rint(value), integer_min(t)), integer_max(t));
+        return (uint64_t)(int64_t)limited & (t == S32 ? 0xffffffff : 0xff);
+    }
+    switch (t) {
+    case F64: return (union f64_bits){.value = value}.bits;
+    case F16: return bits_of_16(f16_format, value);
+    case BF16: return bits_of_16(bf16_format, value);
+    default: return isnan(value) ? 0x7fffffff : (union f32_bits){.value = (float)value}.bits;
+    }
+}
+
+uint64_t host_convert(enum type to, enum type from, uint64_t bits)
+{
+    return to == from ? bits : bits_of(to, value_of(from, bits));
+}
+
+uint64_t host_multiply_add(enum type t, uint64_t a, uint64_t b, uint64_t c)
+{
+    if (t == S32)
+        return (uint32_t)(a * b + c);
+    double x = value_of(t, a), y = value_of(t, b), z = value_of(t, c);
+    /* Going through a double would round f32 twice. For f16 that never lands on a tie. */
+    return bits_of(t, t == F32 ? fmaf((float)x, (float)y, (float)z) : fma(x, y, z));
+}
+
+uint64_t host_multiply(enum type t, uint64_t a, uint64_t b)
+{
+    return t == S32 ? (uint32_t)(a * b) : bits_of(t, value_of(t, a) * value_of(t, b));
+}
+
+uint64_t host_add(enum type t, uint64_t a, uint64_t b)
+{
+    return t == S32 ? (uint32_t)(a + b) : bits_of(t, value_of(t, a) + value_of(t, b));
+}
+
+uint64_t host_max(enum type t, uint64_t a, uint64_t b)
+{
+    double x = value_of(t, a), y = value_of(t, b);
+    return bits_of(t, isnan(x) || x < y || (x == y && signbit(x)) ? y : x);
+}
+
+/* These two rely on the host being little-endian, as the GPU is. */
+
+uint64_t element_get(enum type t, const void *array, int64_t index)
+{
+    uint64_t bits = 0;
+    const char *from = (const char *)array + index * size_of(t);
+    switch (size_of(t)) { /* a copy of a constant size is one instruction, not a call */
+    case 1: memcpy(&bits, from, 1); break;
+    case 2: memcpy(&bits, from, 2); break;
+    case 4: memcpy(&bits, from, 4); break;
+    default: memcpy(&bits, from, 8);
+    }
+    return bits;
+}
+
+void element_set(enum type t, void *array, int64_t index, uint64_t bits)
+{
+    char *to = (char *)array + index * size_of(t);
+    switch (size_of(t)) {
+    case 1: memcpy(to, &bits, 1); break;
+    case 2: memcpy(to, &bits, 2); break;
+    case 4: memcpy(to, &bits, 4); break;
+    default: memcpy(to, &bits, 8);
+    }
+}

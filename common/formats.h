@@ -1,0 +1,39 @@
+/**
+ * @file
+ * The number formats on the CPU: conversions and scalar arithmetic that give the H100's bits.
+ *
+ * Everything rounds to nearest, ties to even, and keeps subnormals. A NaN result has the H100's one
+ * pattern (0x7fffffff in f32, 0x7fff in f16 and bf16); in f64 its payload is the host's.
+ */
+#pragma once
+#include "types.h"
+
+/** The name of a type, such as "f16". */
+const char *type_name(enum type t);
+
+/** The value of an element, exactly. */
+double value_of(enum type t, uint64_t bits);
+
+/** The element nearest to a value. Integer types saturate, and take NaN to 0. */
+uint64_t bits_of(enum type t, double value);
+
+/** An element in another type. Its own type gives it back untouched, as a move does. */
+uint64_t host_convert(enum type to, enum type from, uint64_t bits);
+
+/** a * b + c, rounded once. S32 wraps. */
+uint64_t host_multiply_add(enum type t, uint64_t a, uint64_t b, uint64_t c);
+
+/** a * b. S32 wraps. */
+uint64_t host_multiply(enum type t, uint64_t a, uint64_t b);
+
+/** a + b. S32 wraps. */
+uint64_t host_add(enum type t, uint64_t a, uint64_t b);
+
+/** The greater of a and b. A NaN loses to any number, and -0 to +0. */
+uint64_t host_max(enum type t, uint64_t a, uint64_t b);
+
+/** Element number `index` of a dense array. */
+uint64_t element_get(enum type t, const void *array, int64_t index);
+
+/** Sets element number `index` of a dense array. */
+void element_set(enum type t, void *array, int64_t index, uint64_t bits);

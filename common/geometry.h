@@ -1,0 +1,65 @@
+/**
+ * @file
+ * Shapes, positions and layouts, with the integer helpers that every index map uses.
+ */
+#pragma once
+#include "qualifiers.h"
+
+/** Threads that run in step. */
+enum { WARP_SIZE = 32 };
+
+/** The size of a product: (m x k) times (k x n). */
+struct shape {
+    int m, n, k;
+};
+
+/** A position in a matrix, or a matrix's size. */
+struct coord {
+    int row, column;
+};
+
+/** Which neighbours are adjacent in memory: those of a row, or those of a column. */
+enum layout { ROW_MAJOR, COLUMN_MAJOR };
+
+/** The lesser of two numbers. */
+TT_MAP int min_of(int a, int b) { return a < b ? a : b; }
+
+/** The greater of two numbers. */
+TT_MAP int max_of(int a, int b) { return a > b ? a : b; }
+
+/** a / b rounded up, for a >= 0. It cannot overflow, as (a + b - 1) / b can. */
+TT_MAP int ceil_div(int a, int b) { return a / b + (a % b != 0); }
+
+/** The least multiple of b that is at least a. */
+TT_MAP int64_t round_up(int64_t a, int64_t b) { return (a + b - 1) / b * b; }
+
+/** Whether a is positive and goes into b a whole number of times. */
+TT_MAP bool divides(int a, int b) { return a > 0 && b % a == 0; }
+
+/** A position, from its two numbers. */
+TT_MAP struct coord at(int row, int column)
+{
+    struct coord c = {row, column};
+    return c;
+}
+
+/** One position moved by another. */
+TT_MAP struct coord plus(struct coord a, struct coord b)
+{
+    return at(a.row + b.row, a.column + b.column);
+}
+
+/** Where element c sits in a dense array of the given size. */
+TT_MAP int dense_index(enum layout layout, struct coord size, struct coord c)
+{
+    return layout == ROW_MAJOR ? c.row * size.column + c.column : c.column * size.row + c.row;
+}
+
+/**
+ * A position as memory sees it: `row` counts lines, and `column` runs along one. That is c itself
+ * if the layout is row-major. Applying it twice gives c back.
+ */
+TT_MAP struct coord along_lines(enum layout layout, struct coord c)
+{
+    return layout == ROW_MAJOR ? c : at(c.column, c.row);
+}

@@ -1,0 +1,22 @@
+/**
+ * @file
+ * What the H100's tensor cores compute, bit for bit. The twins and the emulator both call this, so
+ * it is held to records from the card rather than to either of them.
+ */
+#pragma once
+#include "types.h"
+
+/**
+ * One instruction's c += a * b. Each word holds one element's bits in its low end.
+ *
+ * @param in  the type of a and b: F16, BF16, TF32, S8 or U8
+ * @param acc the type of c: F32, F16 (with F16 inputs) or S32 (with integer inputs; it wraps)
+ * @param m   rows of a and c, at most 64
+ * @param n   columns of c: a multiple of 8, at most 256
+ * @param k   the instruction's depth, at most 32 (16 for floating point): one fused step
+ * @param a   indexed [m][k]
+ * @param b   indexed [n][k]
+ * @param c   indexed [m][n]
+ */
+void tensor_core_step(enum type in, enum type acc, int m, int n, int k, const uint32_t *a,
+                      const uint32_t *b, uint32_t *c);
