@@ -1,0 +1,239 @@
+/**
+ * @file
+ * The H100's tensor-core arithmetic. One element, d = c + a[0] * b[0] + a[1] * b[1] + ..., is not a
+ * chain of multiply-adds but one fused step:
+ *
+ * 1. Each product is exact. Its exponent is the sum of its factors', so it is not normalised.
+ * 2. E is the greatest exponent among the non-zero terms, c included, but has a floor.
+ * 3. Each term is cut, toward zero, to a whole number of units of 2^(E - 25). These add exactly.
+ * 4. The sum goes to f32 toward zero, or to f16 to nearest even. A zero is always +0.
+ *
+ * A double holds every product and every sum exactly, so step 3 is a scaling and a cast to an
+ * integer. The work goes eight columns at a time, in loops that the compiler vectorises.
+ */
+#include "tensor_core.h"
+
+#include "formats.h"
+
+#include <assert.h>
+#include <math.h>
+
+/* Where the loader can choose, build the step for AVX2 too. `flatten` takes the helpers along. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define FOR_EACH_CPU __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define FOR_EACH_CPU __attribute__((flatten))
+#endif
+
+enum {
+    COLUMNS = 8, /* every instruction's n is a multiple of this, and it fills an AVX2 register */
+    MAX_M = 64,
+    MAX_FLOAT_K = 16,
+    MAX_INTEGER_K = 32,
+    KEPT_BITS = 25,        /* how far below the greatest exponent a term's bits survive */
+    F32_FLOOR = -133,      /* the least E, as measured */
+    F16_FLOOR = -21,       /* fits the records, though they do not single it out */
+    ZERO_EXPONENT = -1000, /* so low that no product with a zero in it reaches either floor */
+};
+
+/** A binary format in a word: from the top, a sign, an exponent, a fraction, and ignored bits. */
+struct format {
+    int exponent_bits, fraction_bits, ignored_bits;
+};
+
+/** Operands taken apart once, for the many products that each is in. */
+struct decoded {
+    double value[MAX_M * MAX_FLOAT_K];
+    int32_t exponent[MAX_M * MAX_FLOAT_K];
+};
+
+union f32_bits {
+    uint32_t bits;
+    float value;
+};
+
+union f64_bits {
+    uint64_t bits;
+    double value;
+};
+
+static struct format format_of(enum type t)
+{
+    switch (t) {
+    case F16: return (struct format){5, 10, 0};
+    case BF16: return (struct format){8, 7, 0};
+    case TF32: return (struct format){8, 10, 13};
+    default: return (struct format){8, 23, 0};
+    }
+}
+
+static double power_of_two(int exponent)
+{
+    return (union f64_bits){.bits = (uint64_t)(exponent + 1023) << 52}.value;
+}
+
+/** Decodes `count` words. Returns false if one is infinite or NaN; it is then a large number. */
+static bool decode(enum type t, int count, const uint32_t *words, struct decoded *out)
+{
+    struct format f = format_of(t);
+    int all_ones = (1 << f.exponent_bits) - 1, bias = all_ones / 2, one = 1 << f.fraction_bits;
+    int special = 0;
+#pragma omp simd reduction(| : special)
+    for (int i = 0; i < count; i++) {
+        int32_t bits = (int32_t)(words[i] >> f.ignored_bits);
+        int field = bits >> f.fraction_bits & all_ones;
+        int negative = bits >> f.fraction_bits >> f.exponent_bits & 1;
+        int significand = (bits & (one - 1)) | (field ? one : 0);
+        int exponent = (field ? field : 1) - bias; /* a subnormal has the least normal exponent */
+        out->value[i] =
+            (negative ? -significand : significand) * power_of_two(exponent - f.fraction_bits);
+        out->exponent[i] = significand ? exponent : ZERO_EXPONENT;
+        special |= field == all_ones;
+    }
+    return !special;
+}
+
+/** Steps 1 to 3 for one row of a, and eight columns of b, indexed [k][8], and of c. */
+static void add_terms(int floor, int k, int row, const struct decoded *a, const struct decoded *b,
+                      const struct decoded *c, double sum[COLUMNS])
+{
+    int32_t greatest[COLUMNS], units[COLUMNS] = {0};
+    double scale[COLUMNS];
+    for (int j = 0; j < COLUMNS; j++) {
+        int32_t exponent = c->exponent[row * COLUMNS + j];
+        greatest[j] = exponent > floor ? exponent : floor;
+    }
+    for (int l = 0; l < k; l++) {
+#pragma omp simd
+        for (int j = 0; j < COLUMNS; j++) {
+            int32_t exponent = a->exponent[row * k + l] + b->exponent[l * COLUMNS + j];
+            greatest[j] = exponent > greatest[j] ? exponent : greatest[j];
+        }
+    }
+    for (int j = 0; j < COLUMNS; j++)
+        scale[j] = power_of_two(KEPT_BITS - greatest[j]);
+    /* A product is under 4 * 2^25 units, so sixteen of them fit in 32 bits. With c they may not. */
+    for (int l = 0; l < k; l++) {
+#pragma omp simd
+        for (int j = 0; j < COLUMNS; j++)
+            units[j] += (int32_t)(a->value[row * k + l] * b->value[l * COLUMNS + j] * scale[j]);
+    }
+    for (int j = 0; j < COLUMNS; j++) {
+        double c_units = (int32_t)(c->value[row * COLUMNS + j] * scale[j]);
+        sum[j] = (units[j] + c_units) * power_of_two(greatest[j] - KEPT_BITS);
+    }
+}
+
+/** Step 4 for f32. C rounds to nearest; where that went away from zero, this steps back. */
+static void round_to_f32(const double sum[COLUMNS], uint32_t d[COLUMNS])
+{
+#pragma omp simd
+    for (int j = 0; j < COLUMNS; j++) {
+        union f32_bits nearest = {.value = (float)sum[j]};
+        uint32_t too_far = fabs((double)nearest.value) > fabs(sum[j]);
+        uint32_t overflowed = fabs(sum[j]) >= 0x1p128;
+        uint32_t bits = nearest.bits - (too_far & ~overflowed);
+        d[j] = bits == 0x80000000 ? 0 : bits;
+    }
+}
+
+/** Step 4 for f16. */
+static void round_to_f16(const double sum[COLUMNS], uint32_t d[COLUMNS])
+{
+    for (int j = 0; j < COLUMNS; j++) {
+        uint32_t bits = (uint32_t)bits_of(F16, sum[j]);
+        d[j] = bits == 0x8000 ? 0 : bits;
+    }
+}
+
+/**
+ * The slow path: corrects each of eight results that has an infinity or a NaN among its terms.
+ * Finite terms cannot overflow a double, and for the others IEEE 754 has the tensor core's rules.
+ */
+static void correct_specials(enum type in, enum type acc, int k, const uint32_t *a_row,
+                             const uint32_t *b_panel, const uint32_t *c_row, uint32_t *d)
+{
+    uint32_t used = ~0U << format_of(in).ignored_bits;
+    for (int j = 0; j < COLUMNS; j++) {
+        double sum = value_of(acc, c_row[j]);
+        for (int l = 0; l < k; l++)
+            sum += value_of(in, a_row[l] & used) * value_of(in, b_panel[l * COLUMNS + j] & used);
+        if (!isfinite(sum))
+            d[j] = (uint32_t)bits_of(acc, sum);
+    }
+}
+
+/** Turns eight columns of b from [8][k] to [k][8], so that the columns are adjacent. */
+static void gather_panel(int k, const uint32_t *b, uint32_t *panel)
+{
+    for (int l = 0; l < k; l++)
+        for (int j = 0; j < COLUMNS; j++)
+            panel[l * COLUMNS + j] = b[j * k + l];
+}
+
+FOR_EACH_CPU static void float_step(enum type in, enum type acc, int m, int n, int k,
+                                    const uint32_t *a, const uint32_t *b, uint32_t *c)
+{
+    struct decoded a_terms, b_terms, c_terms;
+    bool a_finite = decode(in, m * k, a, &a_terms);
+    for (int column = 0; column < n; column += COLUMNS) {
+        uint32_t b_panel[MAX_FLOAT_K * COLUMNS], c_panel[MAX_M * COLUMNS];
+        gather_panel(k, &b[column * k], b_panel);
+        for (int row = 0; row < m; row++)
+            for (int j = 0; j < COLUMNS; j++)
+                c_panel[row * COLUMNS + j] = c[row * n + column + j];
+        bool b_finite = decode(in, k * COLUMNS, b_panel, &b_terms);
+        bool c_finite = decode(acc, m * COLUMNS, c_panel, &c_terms);
+
+        for (int row = 0; row < m; row++) {
+            double sum[COLUMNS];
+            uint32_t *d = &c[row * n + column];
+            add_terms(acc == F16 ? F16_FLOOR : F32_FLOOR, k, row, &a_terms, &b_terms, &c_terms,
+                      sum);
+            if (acc == F16)
+                round_to_f16(sum, d);
+            else
+                round_to_f32(sum, d);
+            if (!(a_finite && b_finite && c_finite))
+                correct_specials(in, acc, k, &a[row * k], b_panel, &c_panel[row * COLUMNS], d);
+        }
+    }
+}
+
+/** An 8-bit integer's value, modulo 2^32. `sign` is its sign bit, or 0 if it has none. */
+static uint32_t widen(uint32_t word, uint32_t sign) { return ((word & 0xff) ^ sign) - sign; }
+
+/** Integers need no model: they are exact, and unsigned arithmetic wraps as the hardware does. */
+FOR_EACH_CPU static void integer_step(enum type in, int m, int n, int k, const uint32_t *a,
+                                      const uint32_t *b, uint32_t *c)
+{
+    uint32_t sign = in == S8 ? 0x80 : 0;
+    for (int column = 0; column < n; column += COLUMNS) {
+        uint32_t panel[MAX_INTEGER_K * COLUMNS];
+        gather_panel(k, &b[column * k], panel);
+#pragma omp simd
+        for (int i = 0; i < k * COLUMNS; i++)
+            panel[i] = widen(panel[i], sign);
+        for (int row = 0; row < m; row++) {
+            uint32_t sum[COLUMNS] = {0};
+            for (int l = 0; l < k; l++) {
+                uint32_t factor = widen(a[row * k + l], sign);
+#pragma omp simd
+                for (int j = 0; j < COLUMNS; j++)
+                    sum[j] += factor * panel[l * COLUMNS + j];
+            }
+            for (int j = 0; j < COLUMNS; j++)
+                c[row * n + column + j] += sum[j];
+        }
+    }
+}
+
+void tensor_core_step(enum type in, enum type acc, int m, int n, int k, const uint32_t *a,
+                      const uint32_t *b, uint32_t *c)
+{
+    assert(m <= MAX_M && n % COLUMNS == 0 && k <= (is_integer(in) ? MAX_INTEGER_K : MAX_FLOAT_K));
+    if (is_integer(in))
+        integer_step(in, m, n, k, a, b, c);
+    else
+        float_step(in, acc, m, n, k, a, b, c);
+}
