@@ -14,6 +14,7 @@
 #include "tensor_core.h"
 
 #include "formats.h"
+#include "geometry.h"
 
 #include <assert.h>
 #include <math.h>
@@ -83,11 +84,12 @@ static bool decode(enum type t, int count, const uint32_t *words, struct decoded
         int32_t bits = (int32_t)(words[i] >> f.ignored_bits);
         int field = bits >> f.fraction_bits & all_ones;
         int negative = bits >> f.fraction_bits >> f.exponent_bits & 1;
-        int significand = (bits & (one - 1)) | (field ? one : 0);
-        int exponent = (field ? field : 1) - bias; /* a subnormal has the least normal exponent */
-        out->value[i] =
-            (negative ? -significand : significand) * power_of_two(exponent - f.fraction_bits);
-        out->exponent[i] = significand ? exponent : ZERO_EXPONENT;
+        int subnormal = field == 0; /* it has the least normal exponent, and no leading 1 */
+        int significand = (bits & (one - 1)) | (1 - subnormal) << f.fraction_bits;
+        int exponent = field + subnormal - bias;
+        /* Written without branches, which would keep the loop from being vectorised. */
+        out->value[i] = (1 - 2 * negative) * significand * power_of_two(exponent - f.fraction_bits);
+        out->exponent[i] = exponent + (significand == 0) * ZERO_EXPONENT;
         special |= field == all_ones;
     }
     return !special;
@@ -97,27 +99,22 @@ static bool decode(enum type t, int count, const uint32_t *words, struct decoded
 static void add_terms(int floor, int k, int row, const struct decoded *a, const struct decoded *b,
                       const struct decoded *c, double sum[COLUMNS])
 {
-    int32_t greatest[COLUMNS], units[COLUMNS] = {0};
+    int32_t greatest[COLUMNS], units[COLUMNS];
     double scale[COLUMNS];
-    for (int j = 0; j < COLUMNS; j++) {
-        int32_t exponent = c->exponent[row * COLUMNS + j];
-        greatest[j] = exponent > floor ? exponent : floor;
-    }
-    for (int l = 0; l < k; l++) {
-#pragma omp simd
-        for (int j = 0; j < COLUMNS; j++) {
-            int32_t exponent = a->exponent[row * k + l] + b->exponent[l * COLUMNS + j];
-            greatest[j] = exponent > greatest[j] ? exponent : greatest[j];
-        }
-    }
     for (int j = 0; j < COLUMNS; j++)
+        greatest[j] = max_of(floor, c->exponent[row * COLUMNS + j]);
+    for (int l = 0; l < k; l++)
+        for (int j = 0; j < COLUMNS; j++)
+            greatest[j] =
+                max_of(greatest[j], a->exponent[row * k + l] + b->exponent[l * COLUMNS + j]);
+    for (int j = 0; j < COLUMNS; j++) {
         scale[j] = power_of_two(KEPT_BITS - greatest[j]);
+        units[j] = 0;
+    }
     /* A product is under 4 * 2^25 units, so sixteen of them fit in 32 bits. With c they may not. */
-    for (int l = 0; l < k; l++) {
-#pragma omp simd
+    for (int l = 0; l < k; l++)
         for (int j = 0; j < COLUMNS; j++)
             units[j] += (int32_t)(a->value[row * k + l] * b->value[l * COLUMNS + j] * scale[j]);
-    }
     for (int j = 0; j < COLUMNS; j++) {
         double c_units = (int32_t)(c->value[row * COLUMNS + j] * scale[j]);
         sum[j] = (units[j] + c_units) * power_of_two(greatest[j] - KEPT_BITS);
