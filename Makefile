@@ -17,7 +17,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	@$(CC) $(C_FLAGS) -MMD -MP -c $< -o $@
 
--include tools/setup.mk common/twins.mk emu/emu.mk tools/check/check.mk tools/quality.mk
+-include tools/setup.mk common/twins.mk emu/emu.mk tools/check/check.mk tools/quality.mk tools/docs.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 .PHONY: all clean
