@@ -1,0 +1,98 @@
+/**
+ * @file
+ * The runtime's lock and its two kinds of error. An ordinary error belongs to one host thread, and
+ * cudaGetLastError() clears it. A sticky one comes from a kernel that died, and every call of every
+ * thread returns it until cudaDeviceReset().
+ */
+#include "calls.h"
+
+#include "caller.h"
+#include "exports.h"
+#include "supervisor.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static enum cuda_error sticky_error;
+static _Thread_local enum cuda_error last_error;
+
+enum cuda_error enter(void)
+{
+    pthread_mutex_lock(&lock);
+    supervisor_connect();
+    return sticky_error;
+}
+
+enum cuda_error leave(enum cuda_error error)
+{
+    if (error)
+        last_error = error;
+    supervisor_update();
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+enum cuda_error answer(enum cuda_error error)
+{
+    enum cuda_error sticky = enter();
+    return leave(sticky ? sticky : error);
+}
+
+enum cuda_error answer_with(int *to, int value)
+{
+    if (!to)
+        return answer(CUDA_INVALID_VALUE);
+    *to = value;
+    return CUDA_SUCCESS;
+}
+
+void set_sticky_error(enum cuda_error error)
+{
+    sticky_error = error;
+    last_error = error;
+}
+
+enum cuda_error cudaPeekAtLastError(void) { return answer(last_error); }
+
+enum cuda_error cudaGetLastError(void)
+{
+    enum cuda_error error = cudaPeekAtLastError();
+    last_error = CUDA_SUCCESS;
+    return error;
+}
+
+void report_mistake(struct mistake mistake, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+
+    struct emu_location line = mistake.site ? line_of_call(mistake.site) : line_of_caller();
+    struct emu_finding finding = {.kind = mistake.kind,
+                                  .severity = mistake.severity,
+                                  .message = message,
+                                  .mend = mistake.mend,
+                                  .location_count = line.file ? 1 : 0,
+                                  .locations = {line}};
+    fflush(stdout); /* so that the finding follows what the program has printed */
+    emu_report(&finding);
+}
+
+enum cuda_error unsupported(const char *what)
+{
+    struct mistake lack = {.kind = EMU_NOT_SUPPORTED,
+                           .severity = EMU_ERROR,
+                           .mend = "docs/run.md lists the calls that are supported"};
+    report_mistake(lack, "the emulator does not have %s", what);
+    supervisor_stop_program();
+    return CUDA_NOT_SUPPORTED;
+}
+
+void tiletwin_emu_unsupported(const char *what)
+{
+    enter();
+    leave(unsupported(what));
+}

@@ -1,0 +1,94 @@
+/**
+ * @file
+ * A cubin is an ELF file. Its section .nv.info is a list of attributes, and one kind of attribute
+ * pairs a kernel's symbol with its register count.
+ */
+#include "cubin.h"
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+/** A range of the file. Every read goes through one, so that none can leave the file. */
+struct span {
+    const char *start;
+    size_t bytes;
+};
+
+struct attribute {
+    uint8_t format;
+    uint8_t kind;
+    uint16_t bytes; /**< that follow it, in FORMAT_SIZED; other formats keep a value here */
+};
+
+enum { FORMAT_SIZED = 4, KIND_REGISTER_COUNT = 0x2f };
+
+/** A part of a span; empty if it does not fit. */
+static struct span part(struct span whole, uint64_t offset, uint64_t bytes)
+{
+    bool fits = offset <= whole.bytes && bytes <= whole.bytes - offset;
+    return fits ? (struct span){whole.start + offset, bytes} : (struct span){whole.start, 0};
+}
+
+static bool read_at(struct span whole, uint64_t offset, void *to, size_t bytes)
+{
+    struct span from = part(whole, offset, bytes);
+    memcpy(to, from.start, from.bytes);
+    return from.bytes == bytes;
+}
+
+static bool is_named(struct span strings, uint32_t offset, const char *name)
+{
+    struct span text = part(strings, offset, strlen(name) + 1);
+    return text.bytes && memcmp(text.start, name, text.bytes) == 0;
+}
+
+/** The contents of a section, and its header. Both are empty if there is no such section. */
+static struct span section(struct span file, const Elf64_Ehdr *elf, unsigned index,
+                           Elf64_Shdr *header)
+{
+    *header = (Elf64_Shdr){0};
+    read_at(file, elf->e_shoff + index * sizeof *header, header, sizeof *header);
+    return part(file, header->sh_offset, header->sh_size);
+}
+
+static int find_count(struct span info, struct span symbols, struct span names, const char *kernel)
+{
+    struct attribute attribute;
+    for (size_t at = 0; read_at(info, at, &attribute, sizeof attribute);) {
+        at += sizeof attribute;
+        if (attribute.format != FORMAT_SIZED)
+            continue;
+        uint32_t symbol_and_count[2];
+        Elf64_Sym symbol;
+        if (attribute.kind == KIND_REGISTER_COUNT &&
+            read_at(info, at, symbol_and_count, sizeof symbol_and_count) &&
+            read_at(symbols, symbol_and_count[0] * sizeof symbol, &symbol, sizeof symbol) &&
+            is_named(names, symbol.st_name, kernel))
+            return symbol_and_count[1] <= UINT8_MAX ? (int)symbol_and_count[1] : 0;
+        at += attribute.bytes;
+    }
+    return 0;
+}
+
+int cubin_registers(const void *cubin, size_t size, const char *kernel)
+{
+    struct span file = {cubin, size};
+    Elf64_Ehdr elf;
+    if (!cubin || !read_at(file, 0, &elf, sizeof elf) || memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0)
+        return 0;
+
+    Elf64_Shdr header;
+    struct span section_names = section(file, &elf, elf.e_shstrndx, &header);
+    for (unsigned i = 0; i < elf.e_shnum; i++) {
+        struct span info = section(file, &elf, i, &header);
+        if (is_named(section_names, header.sh_name, ".nv.info")) {
+            /* Each header links to the next section needed: the symbols, then their names. */
+            struct span symbols = section(file, &elf, header.sh_link, &header);
+            struct span names = section(file, &elf, header.sh_link, &header);
+            return find_count(info, symbols, names, kernel);
+        }
+    }
+    return 0;
+}

@@ -1,0 +1,58 @@
+/**
+ * @file
+ * The CUDA runtime's numbers and small structs, declared here so that the stand-in builds with no
+ * toolkit. They are the same in CUDA 12 and 13.
+ */
+#pragma once
+#include <stddef.h>
+
+/** The values of cudaError_t that the stand-in returns. */
+enum cuda_error {
+    CUDA_SUCCESS = 0,
+    CUDA_INVALID_VALUE = 1,
+    CUDA_OUT_OF_MEMORY = 2,
+    CUDA_INVALID_CONFIGURATION = 9,
+    CUDA_INVALID_PITCH = 12,
+    CUDA_INVALID_SYMBOL = 13,
+    CUDA_INVALID_DIRECTION = 21,
+    CUDA_MISSING_CONFIGURATION = 52,
+    CUDA_INVALID_FUNCTION = 98,
+    CUDA_INVALID_DEVICE = 101,
+    CUDA_NO_KERNEL_IMAGE = 209,
+    CUDA_UNSUPPORTED_LIMIT = 215,
+    CUDA_INVALID_HANDLE = 400,
+    CUDA_NOT_READY = 600,
+    CUDA_ILLEGAL_ADDRESS = 700,
+    CUDA_OUT_OF_RESOURCES = 701,
+    CUDA_TIMEOUT = 702,
+    CUDA_ASSERT = 710,
+    CUDA_ALREADY_REGISTERED = 712,
+    CUDA_NOT_REGISTERED = 713,
+    CUDA_ILLEGAL_INSTRUCTION = 715,
+    CUDA_MISALIGNED_ADDRESS = 716,
+    CUDA_LAUNCH_FAILURE = 719,
+    CUDA_NOT_SUPPORTED = 801,
+    CUDA_INVALID_CLUSTER_SIZE = 912,
+};
+
+/** cudaMemcpyKind. */
+enum copy_kind { HOST_TO_HOST, HOST_TO_DEVICE, DEVICE_TO_HOST, DEVICE_TO_DEVICE, INFER_DIRECTION };
+
+/** The size of a grid, a block or a cluster. */
+struct dim3 {
+    unsigned x, y, z;
+};
+
+/** cudaExtent, and cudaPos: bytes along a row, then rows, then planes. */
+struct extent {
+    size_t width, height, depth;
+};
+
+/** cudaPitchedPtr. */
+struct pitched_pointer {
+    void *pointer;
+    size_t pitch, width, height;
+};
+
+/** A cudaStream_t points to one of these. */
+struct stream;

@@ -1,0 +1,150 @@
+/**
+ * @file
+ * The one device: choosing it, waiting for it, resetting it, and its settings. The settings tune a
+ * real GPU's speed or reserve its memory, so here they are only kept for the program to read back.
+ */
+#include "calls.h"
+#include "memory.h"
+#include "modules.h"
+#include "streams.h"
+#include "supervisor.h"
+
+enum { CUDA_VERSION = 13000, FOUR_BYTE_BANKS = 1, LIMIT_COUNT = 7, ALL_DEVICE_FLAGS = 0xff };
+
+struct settings {
+    size_t limits[LIMIT_COUNT]; /**< by cudaLimit */
+    int flags, cache_preference;
+};
+
+/* The limits: stack, printf buffer, heap, two for nested launches, and two for L2. */
+#define DEFAULT_SETTINGS                                                                           \
+    {                                                                                              \
+        .limits = { 1024, 8 << 20, 8 << 20, 2, 2048, 64, 0 }                                       \
+    }
+
+static struct settings settings = DEFAULT_SETTINGS;
+
+/** There is one memory pool, and it keeps nothing back. */
+static char default_pool;
+
+static enum cuda_error check_device(int device)
+{
+    return device == 0 ? CUDA_SUCCESS : answer(CUDA_INVALID_DEVICE);
+}
+
+enum cuda_error cudaGetDeviceCount(int *count) { return answer_with(count, 1); }
+
+enum cuda_error cudaGetDevice(int *device) { return answer_with(device, 0); }
+
+enum cuda_error cudaChooseDevice(int *device) { return answer_with(device, 0); }
+
+enum cuda_error cudaSetDevice(int device) { return check_device(device); }
+
+enum cuda_error cudaInitDevice(int device) { return check_device(device); }
+
+enum cuda_error cudaDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    enum cuda_error error = check_device(device | peer);
+    return error ? error : answer_with(can, 0);
+}
+
+enum cuda_error cudaDriverGetVersion(int *version) { return answer_with(version, CUDA_VERSION); }
+
+enum cuda_error cudaRuntimeGetVersion(int *version) { return answer_with(version, CUDA_VERSION); }
+
+enum cuda_error cudaDeviceSynchronize(void) { return answer(CUDA_SUCCESS); }
+
+enum cuda_error cudaDeviceReset(void)
+{
+    enter();
+    reset_streams();
+    reset_events();
+    reset_memory();
+    reset_modules();
+    settings = (struct settings)DEFAULT_SETTINGS;
+    supervisor_forget();
+    set_sticky_error(CUDA_SUCCESS);
+    return leave(CUDA_SUCCESS);
+}
+
+enum cuda_error cudaDeviceSetLimit(unsigned limit, size_t value)
+{
+    enum cuda_error error = enter();
+    if (error || limit >= LIMIT_COUNT)
+        return leave(error ? error : CUDA_UNSUPPORTED_LIMIT);
+    settings.limits[limit] = value;
+    return leave(CUDA_SUCCESS);
+}
+
+enum cuda_error cudaDeviceGetLimit(size_t *value, unsigned limit)
+{
+    enum cuda_error error = enter();
+    if (error || !value || limit >= LIMIT_COUNT)
+        return leave(error ? error : !value ? CUDA_INVALID_VALUE : CUDA_UNSUPPORTED_LIMIT);
+    *value = settings.limits[limit];
+    return leave(CUDA_SUCCESS);
+}
+
+static enum cuda_error set(int *setting, unsigned value, unsigned greatest)
+{
+    enum cuda_error error = enter();
+    if (error || value > greatest)
+        return leave(error ? error : CUDA_INVALID_VALUE);
+    *setting = (int)value;
+    return leave(CUDA_SUCCESS);
+}
+
+static enum cuda_error get(const int *setting, int *value)
+{
+    enum cuda_error error = enter();
+    if (error || !value)
+        return leave(error ? error : CUDA_INVALID_VALUE);
+    *value = *setting;
+    return leave(CUDA_SUCCESS);
+}
+
+enum cuda_error cudaSetDeviceFlags(unsigned flags)
+{
+    return set(&settings.flags, flags, ALL_DEVICE_FLAGS);
+}
+
+enum cuda_error cudaGetDeviceFlags(int *flags) { return get(&settings.flags, flags); }
+
+enum cuda_error cudaDeviceSetCacheConfig(unsigned preference)
+{
+    enum { PREFER_EQUAL = 3 };
+    return set(&settings.cache_preference, preference, PREFER_EQUAL);
+}
+
+enum cuda_error cudaDeviceGetCacheConfig(int *preference)
+{
+    return get(&settings.cache_preference, preference);
+}
+
+enum cuda_error cudaDeviceSetSharedMemConfig(void) { return answer(CUDA_SUCCESS); }
+
+enum cuda_error cudaDeviceGetSharedMemConfig(int *width)
+{
+    return answer_with(width, FOUR_BYTE_BANKS);
+}
+
+enum cuda_error cudaDeviceGetDefaultMemPool(void **pool, int device)
+{
+    if (!pool)
+        return answer(CUDA_INVALID_VALUE);
+    *pool = &default_pool;
+    return check_device(device);
+}
+
+enum cuda_error cudaMemPoolTrimTo(const void *pool)
+{
+    return answer(pool == &default_pool ? CUDA_SUCCESS : CUDA_INVALID_VALUE);
+}
+
+enum cuda_error cudaMemPoolSetAttribute(const void *pool) { return cudaMemPoolTrimTo(pool); }
+
+/* These two speak to NVIDIA's profilers. With none attached, they do nothing on a GPU either. */
+
+enum cuda_error cudaProfilerStart(void) { return answer(CUDA_SUCCESS); }
+
+enum cuda_error cudaProfilerStop(void) { return answer(CUDA_SUCCESS); }

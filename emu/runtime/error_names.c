@@ -1,0 +1,59 @@
+/**
+ * @file
+ * The names and texts of error codes. Programs print them, so they are the real runtime's.
+ */
+#include "cuda_types.h"
+
+struct error_name {
+    enum cuda_error error;
+    const char *name, *text;
+};
+
+static const struct error_name NAMES[] = {
+    {CUDA_SUCCESS, "cudaSuccess", "no error"},
+    {CUDA_INVALID_VALUE, "cudaErrorInvalidValue", "invalid argument"},
+    {CUDA_OUT_OF_MEMORY, "cudaErrorMemoryAllocation", "out of memory"},
+    {CUDA_INVALID_CONFIGURATION, "cudaErrorInvalidConfiguration", "invalid configuration argument"},
+    {CUDA_INVALID_PITCH, "cudaErrorInvalidPitchValue", "invalid pitch argument"},
+    {CUDA_INVALID_SYMBOL, "cudaErrorInvalidSymbol", "invalid device symbol"},
+    {CUDA_INVALID_DIRECTION, "cudaErrorInvalidMemcpyDirection",
+     "invalid copy direction for memcpy"},
+    {CUDA_MISSING_CONFIGURATION, "cudaErrorMissingConfiguration",
+     "__global__ function call is not configured"},
+    {CUDA_INVALID_FUNCTION, "cudaErrorInvalidDeviceFunction", "invalid device function"},
+    {CUDA_INVALID_DEVICE, "cudaErrorInvalidDevice", "invalid device ordinal"},
+    {CUDA_NO_KERNEL_IMAGE, "cudaErrorNoKernelImageForDevice",
+     "no kernel image is available for execution on the device"},
+    {CUDA_UNSUPPORTED_LIMIT, "cudaErrorUnsupportedLimit",
+     "limit is not supported on this architecture"},
+    {CUDA_INVALID_HANDLE, "cudaErrorInvalidResourceHandle", "invalid resource handle"},
+    {CUDA_NOT_READY, "cudaErrorNotReady", "device not ready"},
+    {CUDA_ILLEGAL_ADDRESS, "cudaErrorIllegalAddress", "an illegal memory access was encountered"},
+    {CUDA_OUT_OF_RESOURCES, "cudaErrorLaunchOutOfResources",
+     "too many resources requested for launch"},
+    {CUDA_TIMEOUT, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"},
+    {CUDA_ASSERT, "cudaErrorAssert", "device-side assert triggered"},
+    {CUDA_ALREADY_REGISTERED, "cudaErrorHostMemoryAlreadyRegistered",
+     "part or all of the requested memory range is already mapped"},
+    {CUDA_NOT_REGISTERED, "cudaErrorHostMemoryNotRegistered",
+     "pointer does not correspond to a registered memory region"},
+    {CUDA_ILLEGAL_INSTRUCTION, "cudaErrorIllegalInstruction",
+     "an illegal instruction was encountered"},
+    {CUDA_MISALIGNED_ADDRESS, "cudaErrorMisalignedAddress", "misaligned address"},
+    {CUDA_LAUNCH_FAILURE, "cudaErrorLaunchFailure", "unspecified launch failure"},
+    {CUDA_NOT_SUPPORTED, "cudaErrorNotSupported", "operation not supported"},
+    {CUDA_INVALID_CLUSTER_SIZE, "cudaErrorInvalidClusterSize",
+     "a kernel launch error has occurred due to cluster misconfiguration"},
+};
+
+static struct error_name look_up(enum cuda_error error)
+{
+    for (size_t i = 0; i < sizeof NAMES / sizeof *NAMES; i++)
+        if (NAMES[i].error == error)
+            return NAMES[i];
+    return (struct error_name){error, "unrecognized error code", "unrecognized error code"};
+}
+
+const char *cudaGetErrorName(enum cuda_error error) { return look_up(error).name; }
+
+const char *cudaGetErrorString(enum cuda_error error) { return look_up(error).text; }

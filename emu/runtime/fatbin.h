@@ -1,0 +1,27 @@
+/**
+ * @file
+ * Finds the PTX in a fat binary: the container in which nvcc embeds a source file's device code.
+ *
+ * A fat binary is a header and then entries, one for each target that nvcc was given. An entry is a
+ * header of its own and a payload: machine code, or PTX text padded with zeros.
+ */
+#pragma once
+#include <stddef.h>
+
+/** Bytes in a fat binary's first header. */
+enum { FATBIN_HEADER_BYTES = 16 };
+
+/** What a fat binary holds for an H100. The pointers lead into it. */
+struct fatbin {
+    const char *ptx; /**< for the newest target that an H100 can run; not terminated */
+    size_t ptx_bytes;
+    const void *cubin; /**< machine code for sm_90, or NULL */
+    size_t cubin_bytes;
+    const char *problem; /**< if `ptx` is NULL: the cause and the mend */
+};
+
+/** The size that a fat binary claims, from its first FATBIN_HEADER_BYTES; 0 if it is not one. */
+size_t fatbin_size(const void *image);
+
+/** Walks the entries. Whatever they claim, it reads nothing outside `size` bytes. */
+struct fatbin fatbin_read(const void *image, size_t size);

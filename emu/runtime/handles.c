@@ -1,0 +1,42 @@
+/**
+ * @file
+ * Sets of pointers, kept in the C library's balanced trees.
+ */
+#include "handles.h"
+
+#include <search.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int compare(const void *a, const void *b)
+{
+    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+}
+
+bool handles_add(void **set, void *handle) { return tsearch(handle, set, compare) != NULL; }
+
+void *handles_add_copy(void **set, const void *object, size_t bytes)
+{
+    void *copy = malloc(bytes);
+    if (copy && handles_add(set, memcpy(copy, object, bytes)))
+        return copy;
+    free(copy);
+    return NULL;
+}
+
+bool handles_have(void *const *set, const void *handle)
+{
+    return tfind(handle, set, compare) != NULL;
+}
+
+bool handles_remove(void **set, const void *handle)
+{
+    return tdelete(handle, set, compare) != NULL;
+}
+
+void handles_clear(void **set, void (*destroy)(void *))
+{
+    tdestroy(*set, destroy);
+    *set = NULL;
+}

@@ -1,0 +1,183 @@
+/**
+ * @file
+ * A kernel's attributes and its occupancy.
+ */
+#include "kernels.h"
+
+#include "../../common/geometry.h"
+#include "calls.h"
+#include "h100.h"
+
+/** A multiprocessor has four schedulers, each with its own quarter of the registers. */
+enum { SCHEDULERS = 4, REGISTER_GRAIN = 8, SHARED_GRAIN = 128 };
+
+/** cudaFuncAttribute. */
+enum attribute {
+    MAX_DYNAMIC_SHARED = 8,
+    CARVEOUT = 9,
+    CLUSTER_WIDTH = 11,
+    CLUSTER_HEIGHT = 12,
+    CLUSTER_DEPTH = 13,
+    LARGE_CLUSTERS = 14,
+    CLUSTER_SCHEDULING = 15,
+};
+
+/** cudaFuncAttributes, without its reserved end. */
+struct attributes {
+    size_t shared_bytes, constant_bytes, local_bytes;
+    int max_threads, registers, ptx_version, binary_version, caches_in_l1;
+    int max_dynamic_shared, carveout, cluster_must_be_set;
+    unsigned cluster[3];
+    int cluster_scheduling, large_clusters;
+};
+
+static int warps_that_fit(const struct kernel *kernel)
+{
+    int warp_registers = WARP_SIZE * (int)round_up(max_of(kernel->registers, 1), REGISTER_GRAIN);
+    int warps = H100_SM_REGISTERS / SCHEDULERS / warp_registers * SCHEDULERS;
+    return min_of(warps, H100_SM_THREADS / WARP_SIZE);
+}
+
+int threads_that_fit(const struct kernel *kernel)
+{
+    return min_of(warps_that_fit(kernel) * WARP_SIZE, H100_BLOCK_THREADS);
+}
+
+size_t dynamic_shared_limit(const struct kernel *kernel)
+{
+    if (kernel->settings.limits_dynamic_shared)
+        return kernel->settings.dynamic_shared_limit;
+    size_t used = kernel->info.static_shared_bytes;
+    return used < H100_DEFAULT_SHARED_BYTES ? H100_DEFAULT_SHARED_BYTES - used : 0;
+}
+
+static enum cuda_error set_attribute(struct kernel *kernel, enum attribute attribute, int value)
+{
+    struct kernel_settings *settings = &kernel->settings;
+    if (value < (attribute == CARVEOUT ? -1 : 0))
+        return CUDA_INVALID_VALUE;
+    switch (attribute) {
+    case MAX_DYNAMIC_SHARED:
+        if ((size_t)value + kernel->info.static_shared_bytes > H100_OPT_IN_SHARED_BYTES)
+            return CUDA_INVALID_VALUE;
+        settings->limits_dynamic_shared = true;
+        settings->dynamic_shared_limit = (size_t)value;
+        return CUDA_SUCCESS;
+    case CARVEOUT:
+        if (value > 100)
+            return CUDA_INVALID_VALUE;
+        settings->prefers_carveout = true;
+        settings->carveout_percent = value;
+        return CUDA_SUCCESS;
+    case CLUSTER_WIDTH:
+    case CLUSTER_HEIGHT:
+    case CLUSTER_DEPTH:
+        settings->cluster[attribute - CLUSTER_WIDTH] = (unsigned)value;
+        return CUDA_SUCCESS;
+    case LARGE_CLUSTERS: settings->large_clusters = value != 0; return CUDA_SUCCESS;
+    case CLUSTER_SCHEDULING: return CUDA_SUCCESS; /* a hint about speed */
+    }
+    return CUDA_INVALID_VALUE;
+}
+
+static enum cuda_error get_attributes(const struct kernel *kernel, struct attributes *attributes)
+{
+    if (!attributes)
+        return CUDA_INVALID_VALUE;
+    const struct kernel_settings *settings = &kernel->settings;
+    const unsigned *required = kernel->info.required_cluster;
+    const unsigned *cluster = required[0] ? required : settings->cluster;
+    *attributes = (struct attributes){
+        .shared_bytes = kernel->info.static_shared_bytes,
+        .local_bytes = kernel->info.local_bytes,
+        .max_threads = min_of(kernel->info.max_threads, threads_that_fit(kernel)),
+        .registers = kernel->registers,
+        .ptx_version = 90,
+        .binary_version = 90,
+        .max_dynamic_shared = (int)dynamic_shared_limit(kernel),
+        .carveout = settings->prefers_carveout ? settings->carveout_percent : -1,
+        .cluster_must_be_set = required[0] != 0,
+        .cluster = {cluster[0], cluster[1], cluster[2]},
+        .large_clusters = settings->large_clusters,
+    };
+    return CUDA_SUCCESS;
+}
+
+/** Blocks on one multiprocessor: as many as the scarcest of its resources allows. */
+static int resident_blocks(const struct kernel *kernel, int threads, size_t dynamic_shared)
+{
+    if (threads > H100_BLOCK_THREADS || dynamic_shared > dynamic_shared_limit(kernel))
+        return 0;
+    size_t shared = kernel->info.static_shared_bytes + dynamic_shared + H100_RESERVED_SHARED_BYTES;
+    int by_shared = (int)(H100_SM_SHARED_BYTES / round_up((int64_t)shared, SHARED_GRAIN));
+    int by_warps = warps_that_fit(kernel) / ceil_div(threads, WARP_SIZE);
+    return min_of(H100_SM_BLOCKS, min_of(by_shared, by_warps));
+}
+
+/** enter(), for a call about one kernel. */
+static enum cuda_error enter_for(const void *stub, struct kernel **kernel)
+{
+    enum cuda_error error = enter();
+    return error ? error : find_kernel(stub, kernel);
+}
+
+enum cuda_error cudaFuncSetAttribute(const void *stub, enum attribute attribute, int value)
+{
+    struct kernel *kernel;
+    enum cuda_error error = enter_for(stub, &kernel);
+    return leave(error ? error : set_attribute(kernel, attribute, value));
+}
+
+enum cuda_error cudaFuncGetAttributes(struct attributes *attributes, const void *stub)
+{
+    struct kernel *kernel;
+    enum cuda_error error = enter_for(stub, &kernel);
+    return leave(error ? error : get_attributes(kernel, attributes));
+}
+
+/** The split between L1 and shared memory is a hint about speed. */
+enum cuda_error cudaFuncSetCacheConfig(const void *stub)
+{
+    struct kernel *kernel;
+    return leave(enter_for(stub, &kernel));
+}
+
+/** An H100's banks are four bytes wide, whatever is asked for. */
+enum cuda_error cudaFuncSetSharedMemConfig(const void *stub)
+{
+    return cudaFuncSetCacheConfig(stub);
+}
+
+enum cuda_error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const void *stub,
+                                                              int threads, size_t dynamic_shared)
+{
+    if (!blocks || threads <= 0)
+        return answer(CUDA_INVALID_VALUE);
+    struct kernel *kernel;
+    enum cuda_error error = enter_for(stub, &kernel);
+    if (!error)
+        *blocks = resident_blocks(kernel, threads, dynamic_shared);
+    return leave(error);
+}
+
+enum cuda_error cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *blocks,
+                                                                       const void *stub,
+                                                                       int threads, size_t shared)
+{
+    return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, stub, threads, shared);
+}
+
+enum cuda_error cudaOccupancyAvailableDynamicSMemPerBlock(size_t *bytes, const void *stub,
+                                                          int blocks, int threads)
+{
+    if (!bytes || blocks <= 0 || threads <= 0)
+        return answer(CUDA_INVALID_VALUE);
+    struct kernel *kernel;
+    enum cuda_error error = enter_for(stub, &kernel);
+    if (error || resident_blocks(kernel, threads, 0) < blocks)
+        return leave(error ? error : CUDA_INVALID_VALUE);
+    size_t share = (size_t)(H100_SM_SHARED_BYTES / blocks / SHARED_GRAIN) * SHARED_GRAIN -
+                   H100_RESERVED_SHARED_BYTES - kernel->info.static_shared_bytes;
+    *bytes = share < dynamic_shared_limit(kernel) ? share : dynamic_shared_limit(kernel);
+    return leave(CUDA_SUCCESS);
+}

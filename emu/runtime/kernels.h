@@ -1,0 +1,12 @@
+/**
+ * @file
+ * How much of a multiprocessor a kernel may ask for.
+ */
+#pragma once
+#include "modules.h"
+
+/** The largest block that a kernel's registers allow, whatever its __launch_bounds__ say. */
+int threads_that_fit(const struct kernel *kernel);
+
+/** The most dynamic shared memory that a launch may ask for, as things are set. */
+size_t dynamic_shared_limit(const struct kernel *kernel);

@@ -1,0 +1,110 @@
+/**
+ * @file
+ * One function for each part of a launch's configuration. Each explains its own refusal.
+ */
+#include "launch_rules.h"
+
+#include "calls.h"
+#include "h100.h"
+#include "kernels.h"
+
+static struct mistake refusal(const void *site, const char *mend)
+{
+    return (struct mistake){.kind = EMU_LAUNCH, .severity = EMU_ERROR, .mend = mend, .site = site};
+}
+
+static enum cuda_error check_extents(const char *name, const unsigned size[3],
+                                     const unsigned limit[3], const void *site)
+{
+    for (int i = 0; i < 3; i++) {
+        if (size[i] >= 1 && size[i] <= limit[i])
+            continue;
+        const char *mend = size[i] == 0 ? "round the division up, and skip the launch if there is "
+                                          "nothing to do"
+                                        : "put the long side in x, or give each thread more to do";
+        report_mistake(refusal(site, mend), "%s.%c is %u, but must be from 1 to %u", name, "xyz"[i],
+                       size[i], limit[i]);
+        return CUDA_INVALID_CONFIGURATION;
+    }
+    return CUDA_SUCCESS;
+}
+
+static enum cuda_error check_grid(const unsigned grid[3], const void *site)
+{
+    const unsigned limit[3] = {H100_GRID_WIDTH, H100_GRID_HEIGHT, H100_GRID_HEIGHT};
+    return check_extents("gridDim", grid, limit, site);
+}
+
+static enum cuda_error check_block(const struct kernel *kernel, const unsigned block[3],
+                                   const void *site)
+{
+    double threads = (double)block[0] * block[1] * block[2]; /* it could wrap 64 bits */
+    if (threads > H100_BLOCK_THREADS) {
+        report_mistake(refusal(site, "use a smaller block, and more blocks or more work a thread"),
+                       "a block of %ux%ux%u has %.0f threads, but the most is %d", block[0],
+                       block[1], block[2], threads, H100_BLOCK_THREADS);
+        return CUDA_INVALID_CONFIGURATION;
+    }
+    if (threads > kernel->info.max_threads) {
+        report_mistake(refusal(site, "use a smaller block, or raise the bound"),
+                       "the block has %.0f threads, but the kernel's __launch_bounds__ allow %d",
+                       threads, kernel->info.max_threads);
+        return CUDA_INVALID_VALUE;
+    }
+    if (threads > threads_that_fit(kernel)) {
+        report_mistake(refusal(site, "use a smaller block, or declare its size in "
+                                     "__launch_bounds__ so that the compiler saves registers"),
+                       "the block has %.0f threads, but at %d registers each only %d fit", threads,
+                       kernel->registers, threads_that_fit(kernel));
+        return CUDA_OUT_OF_RESOURCES;
+    }
+    const unsigned limit[3] = {H100_BLOCK_THREADS, H100_BLOCK_THREADS, H100_BLOCK_DEPTH};
+    return check_extents("blockDim", block, limit, site);
+}
+
+static enum cuda_error check_shared(const struct kernel *kernel, size_t dynamic, const void *site)
+{
+    size_t limit = dynamic_shared_limit(kernel);
+    if (dynamic <= limit)
+        return CUDA_SUCCESS;
+    size_t most = H100_OPT_IN_SHARED_BYTES - kernel->info.static_shared_bytes;
+    const char *mend = dynamic > most ? "use smaller tiles or fewer stages"
+                                      : "first raise the limit, with cudaFuncSetAttribute(kernel, "
+                                        "cudaFuncAttributeMaxDynamicSharedMemorySize, bytes)";
+    report_mistake(
+        refusal(site, mend), "the launch asks for %zu bytes of dynamic shared memory, but %s %zu",
+        dynamic, dynamic > most ? "an H100 can give this kernel at most" : "the kernel's limit is",
+        dynamic > most ? most : limit);
+    return CUDA_INVALID_VALUE;
+}
+
+static enum cuda_error check_cluster(const struct kernel *kernel, const struct emu_launch *launch,
+                                     const void *site)
+{
+    const unsigned *cluster = launch->cluster[0] ? launch->cluster : kernel->info.required_cluster;
+    if (!cluster[0])
+        return CUDA_SUCCESS;
+    int most = kernel->settings.large_clusters ? H100_CLUSTER_BLOCKS : H100_PORTABLE_CLUSTER_BLOCKS;
+    bool legal = (double)cluster[0] * cluster[1] * cluster[2] <= most;
+    for (int i = 0; i < 3; i++)
+        legal = legal && cluster[i] && launch->grid[i] % cluster[i] == 0;
+    if (legal)
+        return CUDA_SUCCESS;
+    report_mistake(
+        refusal(site, "round the grid up to whole clusters, or use a smaller cluster"),
+        "a cluster of %ux%ux%u must have at most %d blocks and divide the grid, %ux%ux%u",
+        cluster[0], cluster[1], cluster[2], most, launch->grid[0], launch->grid[1],
+        launch->grid[2]);
+    return CUDA_INVALID_CLUSTER_SIZE;
+}
+
+enum cuda_error check_launch(const struct kernel *kernel, const struct emu_launch *launch,
+                             const void *site)
+{
+    enum cuda_error error = check_grid(launch->grid, site);
+    if (!error)
+        error = check_block(kernel, launch->block, site);
+    if (!error)
+        error = check_shared(kernel, launch->dynamic_shared_bytes, site);
+    return error ? error : check_cluster(kernel, launch, site);
+}

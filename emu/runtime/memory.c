@@ -1,0 +1,270 @@
+/**
+ * @file
+ * Allocating and freeing: device, managed, pinned, pitched and stream-ordered memory.
+ */
+#include "memory.h"
+
+#include "../../common/geometry.h"
+#include "calls.h"
+#include "exports.h"
+#include "h100.h"
+#include "handles.h"
+#include "streams.h"
+
+/** cudaPointerAttributes, without its reserved end. */
+struct pointer_attributes {
+    enum { UNREGISTERED, HOST, DEVICE, MANAGED } type;
+    int device;
+    const void *device_pointer, *host_pointer;
+};
+
+enum { NO_DEVICE = -2 };
+
+static void *allocations;
+static size_t device_bytes;
+
+static bool is_on_host(enum emu_memory kind)
+{
+    return kind == EMU_PINNED || kind == EMU_REGISTERED;
+}
+
+static enum cuda_error allocate(enum emu_memory kind, void **pointer, size_t bytes)
+{
+    if (!pointer)
+        return CUDA_INVALID_VALUE;
+    *pointer = NULL;
+    if (bytes == 0)
+        return CUDA_SUCCESS;
+    if (kind == EMU_DEVICE && bytes > H100_MEMORY_BYTES - device_bytes)
+        return CUDA_OUT_OF_MEMORY;
+    void *base = emu_allocate(kind, bytes);
+    if (!base || !handles_add(&allocations, base)) {
+        emu_free(base);
+        return CUDA_OUT_OF_MEMORY;
+    }
+    device_bytes += kind == EMU_DEVICE ? bytes : 0;
+    *pointer = base;
+    return CUDA_SUCCESS;
+}
+
+/** Why a call that frees host or device memory must refuse this pointer; NULL if it need not. */
+static const char *objection_to_freeing(const void *pointer, bool host,
+                                        struct emu_allocation *found)
+{
+    if (!emu_find_allocation(pointer, found) || found->kind == EMU_REGISTERED || found->variable)
+        return "memory that CUDA did not allocate";
+    if (found->freed)
+        return "memory that was freed before";
+    if (found->base != pointer)
+        return "a pointer that is not the start of its allocation";
+    if (is_on_host(found->kind) != host)
+        return host ? "device memory, which needs cudaFree"
+                    : "pinned memory, which needs cudaFreeHost";
+    return NULL;
+}
+
+static enum cuda_error release(void *pointer, bool host)
+{
+    if (!pointer)
+        return CUDA_SUCCESS;
+    struct emu_allocation found;
+    const char *objection = objection_to_freeing(pointer, host, &found);
+    if (objection) {
+        /* Only a warning: the call fails, but no result can be the worse for it. */
+        report_mistake((struct mistake){.kind = EMU_OUT_OF_BOUNDS, .severity = EMU_WARNING},
+                       "%s is given %s", host ? "cudaFreeHost" : "cudaFree", objection);
+        return CUDA_INVALID_VALUE;
+    }
+    device_bytes -= found.kind == EMU_DEVICE ? found.bytes : 0;
+    handles_remove(&allocations, pointer);
+    emu_free(pointer);
+    return CUDA_SUCCESS;
+}
+
+static void discard(void *base) { emu_free(base); }
+
+void reset_memory(void)
+{
+    handles_clear(&allocations, discard);
+    device_bytes = 0;
+}
+
+enum cuda_error check_range(const char *call, const char *role, const void *pointer, size_t bytes,
+                            bool on_device)
+{
+    struct mistake mistake = {.kind = EMU_OUT_OF_BOUNDS, .severity = EMU_ERROR};
+    struct emu_allocation found;
+    if (!pointer) {
+        mistake.mend = "allocate it first, and check that the allocation succeeded";
+        report_mistake(mistake, "%s%s is a null pointer", call, role);
+    } else if (!emu_find_allocation(pointer, &found)) {
+        if (!on_device)
+            return CUDA_SUCCESS;
+        mistake.mend = "pass a pointer from cudaMalloc, and check the order of the arguments";
+        report_mistake(mistake, "%s%s is a host pointer, where a device pointer is needed", call,
+                       role);
+    } else if (found.freed) {
+        mistake.mend = "free it after its last use";
+        report_mistake(mistake, "%s%s is in an allocation of %zu bytes that has been freed", call,
+                       role, found.bytes);
+    } else {
+        size_t offset = (uintptr_t)pointer - (uintptr_t)found.base;
+        if (offset <= found.bytes && bytes <= found.bytes - offset)
+            return CUDA_SUCCESS;
+        mistake.mend = "compare this size with the allocation's; both count bytes, not elements";
+        report_mistake(mistake, "%s%s takes %zu bytes from offset %td of an allocation of %zu",
+                       call, role, bytes, (ptrdiff_t)offset, found.bytes);
+    }
+    return CUDA_INVALID_VALUE;
+}
+
+bool tiletwin_emu_check_range(const char *what, const void *pointer, size_t bytes)
+{
+    bool inside = !enter() && !check_range(what, "", pointer, bytes, true);
+    leave(CUDA_SUCCESS);
+    return inside;
+}
+
+enum cuda_error cudaMallocAsync(void **pointer, size_t bytes, const struct stream *stream)
+{
+    enum cuda_error error = enter_stream(stream);
+    return leave(error ? error : allocate(EMU_DEVICE, pointer, bytes));
+}
+
+enum cuda_error cudaMalloc(void **pointer, size_t bytes)
+{
+    return cudaMallocAsync(pointer, bytes, NULL);
+}
+
+enum cuda_error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height)
+{
+    if (!pitch || width > H100_MAX_PITCH)
+        return answer(CUDA_INVALID_VALUE);
+    *pitch = (size_t)round_up((int64_t)width, H100_PITCH_ALIGNMENT);
+    size_t bytes;
+    return cudaMalloc(pointer, __builtin_mul_overflow(*pitch, height, &bytes) ? SIZE_MAX : bytes);
+}
+
+enum cuda_error cudaMalloc3D(struct pitched_pointer *to, struct extent size)
+{
+    size_t rows;
+    if (!to || __builtin_mul_overflow(size.height, size.depth, &rows))
+        return answer(CUDA_INVALID_VALUE);
+    to->width = size.width;
+    to->height = size.height;
+    return cudaMallocPitch(&to->pointer, &to->pitch, size.width, rows);
+}
+
+enum cuda_error cudaMallocManaged(void **pointer, size_t bytes)
+{
+    enum cuda_error error = enter();
+    return leave(error ? error : allocate(EMU_MANAGED, pointer, bytes));
+}
+
+enum cuda_error cudaMallocHost(void **pointer, size_t bytes)
+{
+    enum cuda_error error = enter();
+    return leave(error ? error : allocate(EMU_PINNED, pointer, bytes));
+}
+
+/** With unified addressing, all pinned memory is mapped and portable, whatever the flags. */
+enum cuda_error cudaHostAlloc(void **pointer, size_t bytes)
+{
+    return cudaMallocHost(pointer, bytes);
+}
+
+enum cuda_error cudaFreeAsync(void *pointer, const struct stream *stream)
+{
+    enum cuda_error error = enter_stream(stream);
+    return leave(error ? error : release(pointer, false));
+}
+
+enum cuda_error cudaFree(void *pointer) { return cudaFreeAsync(pointer, NULL); }
+
+enum cuda_error cudaFreeHost(void *pointer)
+{
+    enum cuda_error error = enter();
+    return leave(error ? error : release(pointer, true));
+}
+
+enum cuda_error cudaHostRegister(void *pointer, size_t bytes)
+{
+    enum cuda_error error = enter();
+    if (error || !pointer || !bytes)
+        return leave(error ? error : CUDA_INVALID_VALUE);
+    if (!emu_register(pointer, bytes))
+        return leave(CUDA_ALREADY_REGISTERED);
+    return leave(handles_add(&allocations, pointer) ? CUDA_SUCCESS : CUDA_OUT_OF_MEMORY);
+}
+
+enum cuda_error cudaHostUnregister(void *pointer)
+{
+    enum cuda_error error = enter();
+    struct emu_allocation found;
+    if (error || !emu_find_allocation(pointer, &found) || found.kind != EMU_REGISTERED ||
+        !handles_remove(&allocations, pointer))
+        return leave(error ? error : CUDA_NOT_REGISTERED);
+    emu_free(pointer);
+    return leave(CUDA_SUCCESS);
+}
+
+/** Finds the live allocation that holds a pointer. */
+static bool find_live(const void *pointer, struct emu_allocation *found)
+{
+    return emu_find_allocation(pointer, found) && !found->freed &&
+           (uintptr_t)pointer - (uintptr_t)found->base < found->bytes;
+}
+
+enum cuda_error cudaHostGetDevicePointer(void **device_pointer, void *host_pointer)
+{
+    struct emu_allocation found;
+    if (!device_pointer || !find_live(host_pointer, &found) || found.kind == EMU_DEVICE)
+        return answer(CUDA_INVALID_VALUE);
+    *device_pointer = host_pointer;
+    return answer(CUDA_SUCCESS);
+}
+
+enum cuda_error cudaPointerGetAttributes(struct pointer_attributes *to, const void *pointer)
+{
+    if (!to)
+        return answer(CUDA_INVALID_VALUE);
+    struct emu_allocation found;
+    if (!find_live(pointer, &found))
+        *to = (struct pointer_attributes){UNREGISTERED, NO_DEVICE, NULL, pointer};
+    else if (found.kind == EMU_DEVICE)
+        *to = (struct pointer_attributes){DEVICE, 0, pointer, NULL};
+    else
+        *to = (struct pointer_attributes){is_on_host(found.kind) ? HOST : MANAGED, 0, pointer,
+                                          pointer};
+    return answer(CUDA_SUCCESS);
+}
+
+enum cuda_error cudaMemGetInfo(size_t *available, size_t *total)
+{
+    enum cuda_error error = enter();
+    if (available)
+        *available = H100_MEMORY_BYTES - device_bytes;
+    if (total)
+        *total = H100_MEMORY_BYTES;
+    return leave(error);
+}
+
+/** Managed memory never moves here, so advice about where it should live has only to be checked. */
+enum cuda_error cudaMemAdvise(const void *pointer, size_t bytes)
+{
+    struct emu_allocation found;
+    bool managed = find_live(pointer, &found) && found.kind == EMU_MANAGED;
+    return answer(managed && emu_host_view(pointer, bytes) ? CUDA_SUCCESS : CUDA_INVALID_VALUE);
+}
+
+enum cuda_error cudaMemPrefetchAsync(const void *pointer, size_t bytes)
+{
+    return cudaMemAdvise(pointer, bytes);
+}
+
+enum cuda_error cudaStreamAttachMemAsync(const struct stream *stream, const void *pointer,
+                                         size_t bytes)
+{
+    enum cuda_error error = leave(enter_stream(stream));
+    return error ? error : cudaMemAdvise(pointer, bytes);
+}

@@ -1,0 +1,20 @@
+/**
+ * @file
+ * The program's allocations, as the rest of the runtime needs them. Hold the runtime's lock.
+ */
+#pragma once
+#include "cuda_types.h"
+
+#include <stdbool.h>
+
+/**
+ * Checks a range that a call is about to read or write, and reports it if it is out of bounds.
+ * @param call      the call, and
+ * @param role      what the range is to it, for the message
+ * @param on_device whether the call takes it for device memory; if not, any host memory will do
+ */
+enum cuda_error check_range(const char *call, const char *role, const void *pointer, size_t bytes,
+                            bool on_device);
+
+/** Frees everything that the program has allocated. */
+void reset_memory(void);

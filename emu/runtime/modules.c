@@ -1,0 +1,201 @@
+/**
+ * @file
+ * Registration. For each source file, nvcc writes a constructor that hands the runtime a fat binary
+ * and then pairs each host address with a name in the PTX.
+ */
+#include "modules.h"
+
+#include "calls.h"
+#include "cubin.h"
+#include "fatbin.h"
+#include "supervisor.h"
+
+#include <stdlib.h>
+
+/** A kernel or a variable. */
+struct entity {
+    const void *host_address;
+    const char *name;
+    bool is_kernel;
+    struct kernel kernel; /**< its code is NULL until first use */
+    struct entity *next;
+};
+
+/** One source file's device code. */
+struct module {
+    struct fatbin fatbin;
+    struct emu_module *loaded; /**< NULL until first use */
+    bool has_managed;          /**< host code holds pointers into it, so a reset must spare it */
+    struct entity *entities;
+    struct module *next;
+};
+
+/** What nvcc's constructor passes. */
+struct fatbin_wrapper {
+    int magic, version;
+    const void *image;
+};
+
+static struct module *modules;
+
+/** The registration calls cannot return an error. */
+static void *allocate_or_die(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory) {
+        fputs("tiletwin: out of memory while registering device code\n", stderr);
+        abort();
+    }
+    return memory;
+}
+
+static enum cuda_error load(struct module *module, const char *wanted)
+{
+    if (!module->loaded && module->fatbin.ptx)
+        module->loaded = emu_load(module->fatbin.ptx, module->fatbin.ptx_bytes);
+    if (module->loaded)
+        return CUDA_SUCCESS;
+    if (!module->fatbin.ptx)
+        report_mistake((struct mistake){.kind = EMU_NOT_SUPPORTED, .severity = EMU_ERROR},
+                       "cannot load the file that defines %s: %s", wanted, module->fatbin.problem);
+    supervisor_stop_program();
+    return CUDA_NO_KERNEL_IMAGE;
+}
+
+static struct entity *find_entity(const void *host_address, bool is_kernel, struct module **owner)
+{
+    for (struct module *module = modules; module; module = module->next)
+        for (struct entity *entity = module->entities; entity; entity = entity->next)
+            if (entity->host_address == host_address && entity->is_kernel == is_kernel) {
+                *owner = module;
+                return entity;
+            }
+    return NULL;
+}
+
+enum cuda_error find_kernel(const void *stub, struct kernel **kernel)
+{
+    struct module *module;
+    struct entity *entity = find_entity(stub, true, &module);
+    if (!entity)
+        return CUDA_INVALID_FUNCTION;
+    *kernel = &entity->kernel;
+    if (entity->kernel.code)
+        return CUDA_SUCCESS;
+
+    enum cuda_error error = load(module, entity->name);
+    if (error)
+        return error;
+    struct emu_kernel *code = emu_find_kernel(module->loaded, entity->name);
+    if (!code)
+        return CUDA_INVALID_FUNCTION;
+    int registers = cubin_registers(module->fatbin.cubin, module->fatbin.cubin_bytes, entity->name);
+    entity->kernel = (struct kernel){code, emu_kernel_info(code), .registers = registers};
+    return CUDA_SUCCESS;
+}
+
+enum cuda_error find_symbol(const void *shadow, void **address, size_t *bytes)
+{
+    struct module *module;
+    const struct entity *entity = find_entity(shadow, false, &module);
+    if (!entity)
+        return CUDA_INVALID_SYMBOL;
+    enum cuda_error error = load(module, entity->name);
+    if (error)
+        return error;
+    *address = emu_find_variable(module->loaded, entity->name, bytes);
+    return *address ? CUDA_SUCCESS : CUDA_INVALID_SYMBOL;
+}
+
+static void unload(struct module *module)
+{
+    if (module->loaded)
+        emu_unload(module->loaded);
+    module->loaded = NULL;
+    for (struct entity *entity = module->entities; entity; entity = entity->next)
+        entity->kernel = (struct kernel){0};
+}
+
+void reset_modules(void)
+{
+    for (struct module *module = modules; module; module = module->next)
+        if (!module->has_managed)
+            unload(module);
+}
+
+/* The calls that nvcc generates. Arguments after those declared here go unused. */
+
+struct module *__cudaRegisterFatBinary(const struct fatbin_wrapper *wrapper)
+{
+    struct module *module = allocate_or_die(sizeof *module);
+    module->fatbin = fatbin_read(wrapper->image, fatbin_size(wrapper->image));
+    enter();
+    module->next = modules;
+    modules = module;
+    leave(CUDA_SUCCESS);
+    return module;
+}
+
+void __cudaRegisterFatBinaryEnd(const struct module *module) { (void)module; }
+
+static void add_entity(struct module *module, struct entity entity)
+{
+    entity.next = module->entities;
+    module->entities = allocate_or_die(sizeof entity);
+    *module->entities = entity;
+}
+
+void __cudaRegisterFunction(struct module *module, const void *stub, const char *name)
+{
+    enter();
+    add_entity(module, (struct entity){.host_address = stub, .name = name, .is_kernel = true});
+    leave(CUDA_SUCCESS);
+}
+
+void __cudaRegisterVar(struct module *module, const void *shadow, const char *name)
+{
+    enter();
+    add_entity(module, (struct entity){.host_address = shadow, .name = name});
+    leave(CUDA_SUCCESS);
+}
+
+/** Host code reaches a __managed__ variable through a pointer, which is set here. */
+void __cudaRegisterManagedVar(struct module *module, void **pointer, const char *name)
+{
+    enter();
+    enum cuda_error error = load(module, name);
+    if (!error) {
+        size_t bytes;
+        *pointer = emu_find_variable(module->loaded, name, &bytes);
+        module->has_managed = true;
+        add_entity(module, (struct entity){.host_address = *pointer, .name = name});
+    }
+    leave(error);
+}
+
+/** Called before each host use of a __managed__ variable, which registration has made ready. */
+char __cudaInitModule(const struct module *module) { return (char)(module != NULL); }
+
+void __cudaUnregisterFatBinary(struct module *module)
+{
+    enter();
+    struct module **link = &modules;
+    while (*link != module)
+        link = &(*link)->next;
+    *link = module->next;
+    unload(module);
+    while (module->entities) {
+        struct entity *next = module->entities->next;
+        free(module->entities);
+        module->entities = next;
+    }
+    free(module);
+    leave(CUDA_SUCCESS);
+}
+
+/** CUDA 13 launches through a handle. Here the stub is its own. */
+enum cuda_error __cudaGetKernel(const void **handle, const void *stub)
+{
+    *handle = stub;
+    return CUDA_SUCCESS;
+}

@@ -1,0 +1,35 @@
+/**
+ * @file
+ * The kernels and variables that a program has registered. Host code names each by a host address:
+ * that of the kernel's launch stub, or of the variable's shadow. Hold the runtime's lock.
+ */
+#pragma once
+#include "../emu.h"
+#include "cuda_types.h"
+
+/** What cudaFuncSetAttribute() has set. Zeros are the defaults. */
+struct kernel_settings {
+    bool limits_dynamic_shared;
+    size_t dynamic_shared_limit;
+    bool prefers_carveout;
+    int carveout_percent;
+    bool large_clusters;
+    unsigned cluster[3];
+};
+
+/** A kernel, ready to launch. */
+struct kernel {
+    struct emu_kernel *code;
+    struct emu_kernel_info info;
+    int registers; /**< per thread; 0 if the program was built without machine code */
+    struct kernel_settings settings;
+};
+
+/** The kernel that a launch stub stands for. Its module is loaded on first use. */
+enum cuda_error find_kernel(const void *stub, struct kernel **kernel);
+
+/** The device address and size of the variable that a shadow stands for. */
+enum cuda_error find_symbol(const void *shadow, void **address, size_t *bytes);
+
+/** Unloads the modules, so that variables and settings start afresh. */
+void reset_modules(void);
