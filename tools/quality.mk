@@ -39,8 +39,10 @@ gpu-tests: $(filter %_gpu_test,$(CHOSEN_TESTS))
 
 # Without nvcc the tests still run, with NVCC empty; those that need it say so.
 unit-tests heavy-tests gpu-tests:
-	$(if $(filter $(CHOSEN_TESTS),$^),,$(error $@ has no program with \
-	    "$(call option,ONLY)" in its path; the tests are $(TEST_SOURCES)))
+	$(if $(filter $(CHOSEN_TESTS),$^),,$(error $@ has nothing to run$(if \
+	    $(call option,ONLY), with "$(ONLY)" in its path); the tests are $(TEST_SOURCES)))
 	@NVCC=$$(tools/setup/nvcc.sh $(SETUP_FLAGS)) BUILD=$(BUILD) SETUP_FLAGS=$(SETUP_FLAGS) \
 	    tools/run-tests.sh $(if $(filter-out 0,$(call option,STRICT)),--strict) $@ \
 	    $(filter $(CHOSEN_TESTS),$^)
+
+include tools/lint.mk

@@ -1,0 +1,82 @@
+# `make lint` and `make format` (docs/setup.md). Each file that passes gets a stamp, so a second run
+# looks only at what has changed.
+
+LINT := $(BUILD)/lint
+
+.PHONY: lint format
+# The tools are found once, here, and the work is shared among the cores by a second make.
+lint:
+	@format=$$(tools/setup/clang-format.sh $(SETUP_FLAGS)) && \
+	    tidy=$$(tools/setup/clang-tidy.sh $(SETUP_FLAGS)) && \
+	    nvcc=$$(tools/setup/nvcc.sh $(SETUP_FLAGS)) && \
+	    CLANG_FORMAT=$$format CLANG_TIDY=$$tidy CUDA_ROOT=$${nvcc%/bin/*} \
+	    $(MAKE) --keep-going --output-sync $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) lint-files
+
+ifneq ($(filter lint-files format,$(MAKECMDGOALS)),)
+# What git tracks or would track. A source archive has no git, and nothing to ignore but these two.
+PROJECT_FILES := $(wildcard $(shell [ -e .git ] && git ls-files -co --exclude-standard || \
+    find * .ci -path '$(BUILD)' -prune -o -path work -prune -o -type f -print))
+FORMATTED := $(filter %.c %.h %.cu %.cuh,$(PROJECT_FILES))
+SCRIPTS := $(filter %.sh .ci/run,$(PROJECT_FILES))
+PYTHON_FILES := $(filter %.py,$(PROJECT_FILES))
+# Headers are checked through the files that include them. Kernels among the tests are mistakes on
+# purpose, as often as not.
+TIDIED := $(filter %.c,$(FORMATTED)) $(filter-out $(TEST_FOLDERS:%=%/%),$(filter %.cu,$(FORMATTED)))
+
+format:
+	@format=$$(tools/setup/clang-format.sh $(SETUP_FLAGS)) && "$$format" -i $(FORMATTED)
+
+.PHONY: lint-files
+lint-files: $(FORMATTED:%=$(LINT)/%.format) $(TIDIED:%=$(LINT)/%.tidy) $(LINT)/scripts \
+    $(if $(PYTHON_FILES),$(LINT)/python)
+	@echo "lint: $(words $(FORMATTED) $(SCRIPTS) $(PYTHON_FILES)) files are clean"
+
+$(LINT)/%.format: % .clang-format
+	@mkdir -p $(@D)
+	@"$$CLANG_FORMAT" --dry-run -Werror $< || { echo "$<: run 'make format'" >&2; exit 1; }
+	@touch $@
+
+# Two headers that clang may lack: OpenMP's, and one of cuRAND's that its CUDA mode includes.
+$(LINT)/include/omp.h:
+	@mkdir -p $(@D)
+	@: >$(@D)/curand_mtgp32_kernel.h
+	@sed 's/__malloc__ *([a-z_]*)/__malloc__/' "$$(gcc -print-file-name=include/omp.h)" >$@
+
+# A file that needs more flags gets them with: $(BUILD)/lint/FILE.tidy: TIDY_FLAGS += ...
+TIDY_LANGUAGE.c = -Wall $(filter -std% -D% -I% -fopenmp,$(C_FLAGS)) -isystem "$$CUDA_ROOT/include"
+TIDY_LANGUAGE.cu = -x cuda -std=c++17 --cuda-path="$$CUDA_ROOT" --cuda-gpu-arch=sm_90a \
+    --cuda-device-only -nocudalib -Xclang -target-sdk-version=12.0 -Wno-unknown-cuda-version \
+    -isystem "$$CUDA_ROOT/include/cccl"
+
+TIDIED_TESTS := $(TEST_OBJECTS:$(BUILD)/obj/%.o=$(LINT)/%.c.tidy)
+$(TIDIED_TESTS): $(CRITERION).flags
+$(TIDIED_TESTS): TIDY_FLAGS += @$(CRITERION).compile
+# The analyser does not know that a failed assertion ends a test, and follows each one both ways.
+$(TIDIED_TESTS): TIDY_OPTIONS := --checks='-clang-analyzer-*'
+
+# The analyser's budget for one function is a fifth of its default, which bounds the time.
+$(LINT)/%.tidy: % .clang-tidy tools/lint.mk tools/setup/wheels.txt | $(LINT)/include/omp.h
+	@mkdir -p $(@D)
+	@"$$CLANG_TIDY" --quiet $(TIDY_OPTIONS) $< -- $(TIDY_LANGUAGE$(suffix $<)) $(TIDY_FLAGS) \
+	    -idirafter $(LINT)/include -Xclang -analyzer-config -Xclang max-nodes=45000 \
+	    -Wp,-MMD,$@.d -Wp,-MT,$@ -Wp,-MP >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+$(LINT)/scripts: $(SCRIPTS)
+	@mkdir -p $(@D)
+	@if command -v shellcheck >/dev/null; then \
+	    shellcheck --external-sources --source-path=SCRIPTDIR $^ && touch $@; \
+	else \
+	    echo "lint: shellcheck is not installed, so the scripts were not checked." >&2; \
+	    [ -z "$(filter-out 0,$(call option,STRICT))" ]; \
+	fi
+
+$(LINT)/python: $(PYTHON_FILES)
+	@mkdir -p $(@D)
+	@packages=$$(tools/setup/python-linters.sh $(SETUP_FLAGS)) && export PYTHONPATH=$$packages && \
+	    "$$packages/bin/ruff" check --no-cache --quiet --line-length 100 $^ && \
+	    "$$packages/bin/ruff" format --no-cache --quiet --line-length 100 --diff $^ && \
+	    python3 -m mypy --strict --ignore-missing-imports --no-error-summary \
+	        --cache-dir $(LINT)/mypy $^
+	@touch $@
+endif
