@@ -33,7 +33,8 @@ lint-files: $(FORMATTED:%=$(LINT)/%.format) $(TIDIED:%=$(LINT)/%.tidy) $(LINT)/s
 
 $(LINT)/%.format: % .clang-format
 	@mkdir -p $(@D)
-	@"$$CLANG_FORMAT" --dry-run -Werror $< || { echo "$<: run 'make format'" >&2; exit 1; }
+	@"$$CLANG_FORMAT" --dry-run -Werror --ferror-limit=1 $< || \
+	    { echo "$<: run 'make format'" >&2; exit 1; }
 	@touch $@
 
 # Two headers that clang may lack: OpenMP's, and one of cuRAND's that its CUDA mode includes.
@@ -59,8 +60,9 @@ $(LINT)/%.tidy: % .clang-tidy tools/lint.mk tools/setup/wheels.txt | $(LINT)/inc
 	@mkdir -p $(@D)
 	@"$$CLANG_TIDY" --quiet $(TIDY_OPTIONS) $< -- $(TIDY_LANGUAGE$(suffix $<)) $(TIDY_FLAGS) \
 	    -idirafter $(LINT)/include -Xclang -analyzer-config -Xclang max-nodes=45000 \
-	    -Wp,-MMD,$@.d -Wp,-MT,$@ -Wp,-MP >$@.log 2>&1 || { cat $@.log; exit 1; }
+	    -Wp,-MMD,$@.needs -Wp,-MT,$@ -Wp,-MP >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
+-include $(TIDIED:%=$(LINT)/%.tidy.needs)
 
 $(LINT)/scripts: $(SCRIPTS)
 	@mkdir -p $(@D)

@@ -19,30 +19,39 @@ static char folder[] = "/tmp/tiletwin setup.XXXXXX";
 
 static void set_to_folder(const char *variable, const char *rest)
 {
-    char value[PATH_MAX];
-    snprintf(value, sizeof value, "%s%s", folder, rest);
+    char *value;
+    cr_assert_geq(asprintf(&value, "%s%s", folder, rest), 0);
     setenv(variable, value, 1);
+    free(value);
+}
+
+void sandbox_enter_as_this_user(void)
+{
+    char source[PATH_MAX];
+    cr_assert(getcwd(source, sizeof source) && mkdtemp(folder) && chdir(folder) == 0);
+    setenv("SOURCE", source, 1);
+    set_to_folder("SANDBOX", "");
+    sandbox_do("cp -R \"$SOURCE/tools/setup\" .");
 }
 
 void sandbox_enter(void)
 {
-    char source[PATH_MAX], path[8192];
-    cr_assert(getcwd(source, sizeof source) && mkdtemp(folder) && chdir(folder) == 0);
-    snprintf(path, sizeof path, "%s/bin:%s", folder, getenv("PATH"));
+    char *path;
+    cr_assert_geq(asprintf(&path, "/bin:%s", getenv("PATH")), 0);
     clearenv();
-    setenv("PATH", path, 1);
-    setenv("SOURCE", source, 1);
-    setenv("PIP_CONFIG_FILE", "/dev/null", 1);
-    setenv("PIP_NO_INDEX", "1", 1);
-    set_to_folder("SANDBOX", "");
+    sandbox_enter_as_this_user();
+    set_to_folder("PATH", path);
+    free(path);
     set_to_folder("HOME", "/home");
     set_to_folder("CUDA_HOME", "/cuda");
     set_to_folder("PKG_CONFIG_LIBDIR", "/pkgconfig");
-    sandbox_do("mkdir home && cp -R \"$SOURCE/tools/setup\" .");
+    setenv("PIP_CONFIG_FILE", "/dev/null", 1);
+    setenv("PIP_NO_INDEX", "1", 1);
+    sandbox_do("mkdir home");
     sandbox_write("bin/nvcc", "#!/bin/sh\necho 'Cuda compilation tools, release 11.8, V11.8.89'\n");
 }
 
-void sandbox_leave(void) { cr_expect_eq(system("rm -rf \"$SANDBOX\""), 0); }
+void sandbox_leave(void) { cr_expect_eq(system("rm -rf \"${SANDBOX:?}\""), 0); }
 
 static void read_output(const char *path, char *text, size_t size)
 {

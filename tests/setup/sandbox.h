@@ -1,6 +1,6 @@
 /**
  * @file
- * A folder in which a test runs the set-up scripts as a new user would, with no outside network.
+ * A folder in which a test runs the set-up scripts.
  */
 #pragma once
 
@@ -8,11 +8,14 @@
 extern char sandbox_out[16384], sandbox_err[16384];
 
 /**
- * Moves into a new folder, with a space in its name, and replaces the environment.
- *
- * The folder holds `setup/`, a copy of the scripts; `home/`; and `bin/`, which leads PATH and hides
- * the machine's nvcc behind one that is too old. $SOURCE is the repository, and $SANDBOX the
- * folder.
+ * Moves into a new folder, $SANDBOX, which has a space in its name and holds `setup/`, a copy of
+ * the scripts. $SOURCE is the repository.
+ */
+void sandbox_enter_as_this_user(void);
+
+/**
+ * The same, as a new user: with a bare environment, an empty `home/`, no index, and a `bin/` that
+ * leads PATH and hides the machine's nvcc behind one that is too old.
  */
 void sandbox_enter(void);
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the flags with which nvcc or gcc finds cuBLAS, quoted for the shell; add -lcublas to them.
+# Prints the flags with which nvcc finds cuBLAS, quoted for the shell; add -lcublas to them.
 # It is the cuBLAS of nvcc's own toolkit, else NVIDIA's wheel.
 # Usage: cublas.sh [--offline]
 here=$(dirname "$0") tool=cuBLAS
@@ -11,7 +11,9 @@ advice="To supply it yourself, install your CUDA Toolkit's cuBLAS development pa
 # library. The program will find the library there again when it runs.
 accept() {
     [ -f "$1/cublas_v2.h" ] && [ -f "$2/libcublas.so" ] || return
-    printf '%s %s -Xlinker %s\n' "$(quoted "-I$1")" "$(quoted "-L$2")" "$(quoted "-rpath=$2")"
+    search=-rpath=$2
+    case $2 in *[\ \']*) search="\"$search\"" ;; esac # nvcc hands this one to a second shell
+    printf '%s %s -Xlinker %s\n' "$(quoted "-I$1")" "$(quoted "-L$2")" "$(quoted "$search")"
     exit 0
 }
 

@@ -108,7 +108,7 @@ unpack_wheels() {
         say "    $(echo "$file" | cut -d- -f1,2 | tr _- '- '), $(megabytes "$bytes")"
         get_wheel "$file" || fail "cannot download $file.
 $(without_password <"$stage/tried")" \
-            "Check the network and pip's index and proxy settings (docs/setup.md)."
+            "Check the network and pip's settings (docs/setup.md). OFFLINE=1 skips the attempt."
         [ "$(sha256sum <"$stage/wheel")" = "$sum  -" ] ||
             fail "$file does not have its pinned SHA-256, so nothing was installed." \
                 "Try again, or try another index with PIP_INDEX_URL."
