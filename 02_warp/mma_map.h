@@ -1,0 +1,51 @@
+/**
+ * @file
+ * The mma.sync operator: which lane holds what, as the PTX manual fixes it.
+ *
+ * Counted in bytes, every type has the same picture. One instruction is 16 x 8, and 32 bytes deep.
+ * Its operands are made of pieces of 8 rows by 16 bytes: four for A, two for B. A piece is one
+ * register in each lane: four lanes to a row, four bytes to a lane.
+ */
+#pragma once
+#include "shared_tile.h"
+
+/** The sizes of an instruction and of a piece. */
+enum { MMA_M = 16, MMA_N = 8, PIECE_ROWS = 8, PIECE_BYTES = 16, MMA_ACCUMULATORS = 4 };
+
+/** The corner of the piece in this register of a warp's fragment. Four cover 16 rows. */
+TT_MAP struct coord piece_origin(struct policy p, enum operand x, int piece)
+{
+    /* A's four go down and then along k. B's go along k, since each two are one instruction's. */
+    int down = x == OPERAND_A ? piece % 2 : piece / 2 % 2;
+    int deep = x == OPERAND_A ? piece / 2 % 2 : piece % 2;
+    return at((piece / 4 * 2 + down) * PIECE_ROWS, deep * PIECE_BYTES / size_of(p.in));
+}
+
+/** The (row, k) of an element of a lane's fragment. */
+TT_MAP struct coord mma_fragment_coord(struct policy p, enum operand x, int lane, int index)
+{
+    int per_word = 4 / size_of(p.in);
+    return plus(piece_origin(p, x, index / per_word),
+                at(lane / 4, lane % 4 * per_word + index % per_word));
+}
+
+/** The element whose address a lane gives to ldmatrix: the start of one line of one piece. */
+TT_MAP struct coord ldmatrix_coord(struct policy p, enum operand x, int lane)
+{
+    struct coord line = along_lines(shared_tile_of(p, x).layout, at(lane % PIECE_ROWS, 0));
+    return plus(piece_origin(p, x, lane / PIECE_ROWS), line);
+}
+
+/** Which four of a lane's accumulators belong to the instruction at (i, j). They go down first. */
+TT_MAP int mma_block_index(struct policy p, struct coord block)
+{
+    return block.row + block.column * (p.warp.m / MMA_M);
+}
+
+/** Where a lane's accumulator lies in the warp tile: two neighbours, and two more 8 rows below. */
+TT_MAP struct coord mma_accumulator_coord(struct policy p, int lane, int index)
+{
+    int block = index / MMA_ACCUMULATORS, down = p.warp.m / MMA_M;
+    return at(block % down * MMA_M + index % 4 / 2 * 8 + lane / 4,
+              block / down * MMA_N + lane % 4 * 2 + index % 2);
+}

@@ -1,0 +1,100 @@
+/**
+ * @file
+ * How an operand lies in shared memory, where a warp finds it.
+ *
+ * From here up, A and B are treated alike. An operand's element is (row, k): A as it is, and B
+ * transposed, so that its "rows" are the columns of the result. An operand in this form is
+ * row-major exactly when neighbours in k are neighbours in memory.
+ */
+#pragma once
+#include "../common/matrix.h"
+#include "../common/policy.h"
+
+/** Which of the two factors. */
+enum operand { OPERAND_A, OPERAND_B };
+
+/** Shared memory serves 32 banks of 4 bytes at once. */
+enum { BANK_ROW_BYTES = 128 };
+
+/** How many rows of a shape an operand spans. */
+TT_MAP int rows_of(enum operand x, struct shape s) { return x == OPERAND_A ? s.m : s.n; }
+
+/** The layout of an operand in global memory, as (row, k). */
+TT_MAP enum layout global_layout(struct policy p, enum operand x)
+{
+    return x == OPERAND_A ? p.layout_a : flipped(p.layout_b);
+}
+
+/** All the stages of one operand: one matrix, in which they follow each other along k. */
+struct shared_tile {
+    enum type type;
+    enum layout layout;
+    struct coord size; /**< of one stage */
+    int stages;
+    int pad;
+    bool swizzled;
+};
+
+/** SIMT lanes read several rows of one k at a time, so they need those side by side. */
+TT_MAP struct shared_tile shared_tile_of(struct policy p, enum operand x)
+{
+    struct shared_tile t = {p.in,
+                            p.op == SIMT ? COLUMN_MAJOR : global_layout(p, x),
+                            at(rows_of(x, p.tile), p.tile.k),
+                            p.stages,
+                            x == OPERAND_A ? p.pad_a : p.pad_b,
+                            p.swizzle};
+    return t;
+}
+
+/** Elements from one line to the next. */
+TT_MAP int pitch(struct shared_tile t)
+{
+    return (t.layout == ROW_MAJOR ? t.stages * t.size.column : t.size.row) + t.pad;
+}
+
+/** Bytes in all the stages, rounded up so that whatever follows starts at bank 0. */
+TT_MAP int tile_bytes(struct shared_tile t)
+{
+    int lines = t.layout == ROW_MAJOR ? t.size.row : t.stages * t.size.column;
+    return ceil_div(lines * pitch(t) * size_of(t.type), BANK_ROW_BYTES) * BANK_ROW_BYTES;
+}
+
+/** The bytes of a stage's line that the swizzle keeps together: 128, or fewer for a short line. */
+TT_MAP int swizzle_width(struct shared_tile t)
+{
+    return common_divisor(along_lines(t.layout, t.size).column * size_of(t.type), BANK_ROW_BYTES);
+}
+
+/**
+ * The swizzle. Each 128 bytes, a row of banks, hold eight 16-byte vectors: from one line, or from
+ * `fold` short ones. XOR with the row's number reorders them, differently in each row, so the same
+ * vector of eight consecutive lines lies in eight different places, and ldmatrix reads all at once.
+ */
+TT_MAP unsigned swizzled_offset(struct shared_tile t, unsigned line, unsigned byte)
+{
+    unsigned width = (unsigned)swizzle_width(t), fold = BANK_ROW_BYTES / width;
+    unsigned row = line / fold, period = fold == 1 ? 8 : 4;
+    unsigned within_row = line % fold * width + byte % width;
+    return row * fold * (unsigned)(pitch(t) * size_of(t.type)) /* earlier lines */
+           + byte / width * BANK_ROW_BYTES                     /* earlier parts of this line */
+           + (within_row ^ (row % period * MAX_VECTOR_BYTES));
+}
+
+/** The byte at which element c of stage 0 lies. */
+TT_MAP int shared_offset(struct shared_tile t, struct coord c)
+{
+    struct coord line = along_lines(t.layout, c);
+    if (t.swizzled)
+        return (int)swizzled_offset(t, (unsigned)line.row,
+                                    (unsigned)(line.column * size_of(t.type)));
+    return (line.row * pitch(t) + line.column) * size_of(t.type);
+}
+
+/** Bytes from an element of one stage to the same element of the next. */
+TT_MAP int stage_bytes(struct shared_tile t)
+{
+    if (t.layout == COLUMN_MAJOR)
+        return t.size.column * pitch(t) * size_of(t.type);
+    return t.size.column * size_of(t.type) * (t.swizzled ? BANK_ROW_BYTES / swizzle_width(t) : 1);
+}

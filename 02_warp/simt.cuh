@@ -1,0 +1,27 @@
+/**
+ * @file
+ * MmaSimt: a warp as 32 threads, each with its own outer product.
+ */
+#pragma once
+#include "../01_thread/mma_generic.cuh"
+#include "../common/memory.cuh"
+#include "simt_map.h"
+
+/** Loads the rows that this lane needs of one k. Other lanes read the same ones, at no cost. */
+TT_DEVICE void simt_load(struct policy p, enum operand x, uint32_t *fragment, const char *stage,
+                         struct coord origin, int lane)
+{
+    struct shared_tile t = shared_tile_of(p, x);
+    int vector = simt_vector(p, x);
+    TT_UNROLL
+    for (int i = 0; i < simt_count(p, x) / vector; i++) {
+        struct coord first = plus(origin, at(simt_row(p, x, lane, i * vector), 0));
+        load_vector(vector * size_of(p.in), fragment, i, stage + shared_offset(t, first));
+    }
+}
+
+/** One k-step. No lane needs another's registers. */
+TT_DEVICE void simt_multiply(struct policy p, uint32_t *acc, const uint32_t *a, const uint32_t *b)
+{
+    mma_generic(simt_thread_policy(p), acc, a, b);
+}

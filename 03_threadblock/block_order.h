@@ -1,0 +1,29 @@
+/**
+ * @file
+ * Which block takes which tile: CUTLASS's threadblock swizzle.
+ *
+ * Blocks start roughly in order, and those that run together share the L2 cache. If their tiles
+ * form a patch, rather than one long column, they read fewer different rows of A and columns of B.
+ * So blocks sweep down a band of `band` columns of tiles, and then down the next. A band of 1 is
+ * CUTLASS's identity order, and one as wide as the matrix is its horizontal order.
+ *
+ * The grid is one long line of blocks, because its other two dimensions end at 65535.
+ */
+#pragma once
+#include "mma_policy.h"
+
+/** The blocks that cover the result. A launcher must see that this fits in an int. */
+TT_MAP int64_t block_count(struct policy p, struct shape problem)
+{
+    return (int64_t)tile_grid(p, problem).row * tile_grid(p, problem).column;
+}
+
+/** The corner of a block's tile. The last band is narrower if the columns run out. */
+TT_MAP struct coord block_origin(struct policy p, struct shape problem, int block)
+{
+    struct coord grid = tile_grid(p, problem);
+    int band = min_of(p.band, grid.column), per_band = band * grid.row;
+    int first_column = block / per_band * band, within = block % per_band;
+    int width = min_of(band, grid.column - first_column);
+    return at(within / width * p.tile.m, (first_column + within % width) * p.tile.n);
+}

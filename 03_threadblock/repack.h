@@ -1,0 +1,40 @@
+/**
+ * @file
+ * Repacking: how any matrix is made fit for vector accesses.
+ *
+ * A vector must start at a multiple of its size, and a kernel takes it whole or not at all. A
+ * branch at each access would allow any matrix, and slow down all of them. So a matrix that does
+ * not fit is copied first, to one whose lines are aligned and padded with zeros. That is M * K
+ * moves before M * N * K multiply-adds.
+ */
+#pragma once
+#include "../common/matrix.h"
+#include "../common/policy.h"
+
+/** Each thread of the repacking kernels moves 16 bytes. 256 of them are enough to fill a block. */
+enum { REPACK_THREADS = 256 };
+
+/** Whether a kernel can take this matrix as it is, `vector` elements at a time. */
+static inline bool fits_vectors(struct matrix m, int vector)
+{
+    struct coord lines = lines_of(m);
+    if (lines.row <= 0 || lines.column <= 0)
+        return true;
+    int bytes = min_of(vector * size_of(m.type), MAX_VECTOR_BYTES);
+    return (uintptr_t)m.data % (unsigned)bytes == 0 && lines.column % vector == 0 &&
+           (lines.row == 1 || m.ld * size_of(m.type) % bytes == 0);
+}
+
+/** The packed form of a matrix, with no memory yet. Its lines start on 128-byte cache lines. */
+TT_MAP struct matrix packed_like(struct matrix m)
+{
+    m.data = NULL;
+    m.ld = round_up(lines_of(m).column, 128 / size_of(m.type));
+    return m;
+}
+
+/** The bytes of a packed matrix. */
+TT_MAP int64_t packed_bytes(struct matrix packed)
+{
+    return lines_of(packed).row * packed.ld * size_of(packed.type);
+}

@@ -1,0 +1,64 @@
+/**
+ * @file
+ * The moves that main loops are made of, each on both operands:
+ *
+ *     global --fetch--> registers --store--> stage --read--> fragments --multiply--> accumulators
+ *        \______________copy_async____________/
+ */
+#pragma once
+#include "../02_warp/warp.cuh"
+#include "tile_copy.cuh"
+
+/** Both operands, as (row, k), from this thread's first vector of the next tile to be loaded. */
+struct sources {
+    struct matrix a, b;
+};
+
+/** This thread's vectors of one tile, between global and shared memory. */
+struct in_flight {
+    uint32_t a[MAX_WORDS], b[MAX_WORDS];
+};
+
+/** Moves on to the next tile. Past the last one nothing is inside, and loads give zeros. */
+TT_DEVICE void advance(struct policy p, struct sources *from)
+{
+    from->a = matrix_from(from->a, at(0, p.tile.k));
+    from->b = matrix_from(from->b, at(0, p.tile.k));
+}
+
+/** Starts loading the next tile into registers. The thread stalls only when it uses them. */
+TT_DEVICE void fetch(struct policy p, struct in_flight *tile, struct sources *from)
+{
+    tile_fetch(p, OPERAND_A, tile->a, from->a);
+    tile_fetch(p, OPERAND_B, tile->b, from->b);
+    advance(p, from);
+}
+
+/** Puts a fetched tile in a stage. */
+TT_DEVICE void store(struct policy p, char *shared, int stage, const struct in_flight *tile,
+                     int thread)
+{
+    tile_store(p, OPERAND_A, shared + stage_offset(p, OPERAND_A, stage), tile->a, thread);
+    tile_store(p, OPERAND_B, shared + stage_offset(p, OPERAND_B, stage), tile->b, thread);
+}
+
+/** Starts one share of the next tile's copies, straight into a stage. */
+TT_DEVICE void copy_async(struct policy p, char *shared, int stage, struct sources from, int thread,
+                          int share, int shares)
+{
+    tile_copy_async(p, OPERAND_A, shared + stage_offset(p, OPERAND_A, stage), from.a, thread, share,
+                    shares);
+    tile_copy_async(p, OPERAND_B, shared + stage_offset(p, OPERAND_B, stage), from.b, thread, share,
+                    shares);
+}
+
+/** Loads this lane's fragments for one of its warp's k-steps. */
+TT_DEVICE void read_fragments(struct policy p, struct fragments *f, const char *shared, int stage,
+                              int step, int thread)
+{
+    int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE;
+    warp_load(p, OPERAND_A, f->a, shared + stage_offset(p, OPERAND_A, stage),
+              step_origin(p, OPERAND_A, warp, step), lane);
+    warp_load(p, OPERAND_B, f->b, shared + stage_offset(p, OPERAND_B, stage),
+              step_origin(p, OPERAND_B, warp, step), lane);
+}

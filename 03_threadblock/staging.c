@@ -1,0 +1,56 @@
+/**
+ * @file
+ * The launcher's side of repacking.
+ */
+#include "staging.h"
+
+#include <assert.h>
+#include <limits.h>
+
+bool borrow(struct staging *s, char **memory, int64_t bytes)
+{
+    assert(s->count < MAX_BORROWED);
+    if (!s->device->allocate(s->device, memory, (size_t)bytes, s->error))
+        return false;
+    s->borrowed[s->count++] = *memory;
+    return true;
+}
+
+void give_back(struct staging *s)
+{
+    while (s->count > 0)
+        s->device->release(s->device, s->borrowed[--s->count]);
+}
+
+static bool launch_repack(struct staging *s, void *kernel, struct matrix packed,
+                          struct matrix loose)
+{
+    int64_t per_block = (int64_t)REPACK_THREADS * MAX_VECTOR_BYTES;
+    int64_t blocks = round_up(packed_bytes(packed), per_block) / per_block;
+    void *arguments[] = {&packed, &loose};
+    if (blocks > INT_MAX)
+        return fail(s->error, "a %d x %d matrix is too large to repack", loose.rows, loose.columns);
+    return s->device->launch(s->device, kernel,
+                             launch_of((int)blocks, REPACK_THREADS, 0, arguments), s->error);
+}
+
+bool stage_output(struct staging *s, struct matrix *m, int vector)
+{
+    if (fits_vectors(*m, vector))
+        return true;
+    *m = packed_like(*m);
+    return borrow(s, &m->data, packed_bytes(*m));
+}
+
+bool stage_input(struct staging *s, struct matrix *m, int vector)
+{
+    struct matrix loose = *m;
+    if (fits_vectors(loose, vector))
+        return true;
+    return stage_output(s, m, vector) && launch_repack(s, s->kernels->pack, *m, loose);
+}
+
+bool unstage_output(struct staging *s, struct matrix staged, struct matrix original)
+{
+    return staged.data == original.data || launch_repack(s, s->kernels->unpack, staged, original);
+}

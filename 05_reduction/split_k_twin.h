@@ -1,0 +1,11 @@
+/**
+ * @file
+ * Split-K on the CPU.
+ */
+#pragma once
+#include "../04_epilogue/epilogue_twin.h"
+#include "split_map.h"
+
+/** The twin of launch_split_k(). `workspace` is memory for workspace_of(), or null. */
+bool split_k_twin(struct policy p, struct split split, struct problem q, char *workspace,
+                  struct error *error);

@@ -1,0 +1,82 @@
+/**
+ * @file
+ * Split-K: how k is cut into slices, and where the slices' sums wait for each other.
+ *
+ * A small D has few tiles, and leaves most multiprocessors idle however long k is. Split-K gives
+ * each tile several blocks, one for each slice. Their sums are added in the order of the slices, in
+ * the accumulator type, so a run gives the same bits whichever block finishes first.
+ */
+#pragma once
+#include "../03_threadblock/repack.h"
+#include "../04_epilogue/gemm_rules.h"
+
+/** How the slices meet. */
+enum split_kind {
+    PARALLEL, /**< each stores its sums, and a second kernel adds them */
+    SERIAL,   /**< they take turns at adding to one running sum, in one kernel */
+};
+
+/** A way to split k. */
+struct split {
+    enum split_kind kind;
+    int slices;
+};
+
+/** The slices are a grid's second dimension, which ends here. */
+enum { MAX_SLICES = 65535 };
+
+/**
+ * The range of k of one slice: whole tiles, but for the last. Parallel slices are rounded down, and
+ * the last takes what is left; serial ones are rounded up, and the last may be empty.
+ */
+TT_MAP struct slice slice_of(struct policy p, struct split split, int k, int z)
+{
+    int tiles = split.kind == PARALLEL ? k / p.tile.k / split.slices
+                                       : ceil_div(ceil_div(k, p.tile.k), split.slices);
+    int64_t begin = (int64_t)z * tiles * p.tile.k, end = begin + (int64_t)tiles * p.tile.k;
+    struct slice slice = {begin < k ? (int)begin : k,
+                          end < k && z < split.slices - 1 ? (int)end : k};
+    return slice;
+}
+
+/** The policy with which a parallel slice stores its sums as they are. */
+TT_MAP struct policy partial_policy(struct policy p)
+{
+    p.out = p.acc;
+    p.output = CONVERT;
+    p.bias = false;
+    p.vector_out = min_of(p.vector_out, MAX_VECTOR_BYTES / size_of(p.acc));
+    return p;
+}
+
+/** The workspace, with no memory yet: M x N sums, once if serial, or slice under slice. */
+TT_MAP struct matrix workspace_of(struct policy p, struct split split, struct shape problem)
+{
+    int copies = split.kind == PARALLEL ? split.slices : 1;
+    return packed_like(dense_matrix(NULL, p.acc, ROW_MAJOR, copies * problem.m, problem.n));
+}
+
+/** ReduceSplitK's block is 4 warps, each on one row. It has 4 slices' loads in flight at once. */
+enum { REDUCE_ROWS = 4, REDUCE_BATCH = 4 };
+
+/** ReduceSplitK's blocks, down and across. */
+TT_MAP struct coord reduce_grid(struct policy p, struct shape problem)
+{
+    return at(ceil_div(problem.m, REDUCE_ROWS), ceil_div(problem.n, WARP_SIZE * p.vector_out));
+}
+
+/** The first element of the vector that one of ReduceSplitK's threads owns. */
+TT_MAP struct coord reduce_coord(struct policy p, struct shape problem, int block, int warp,
+                                 int lane)
+{
+    int across = reduce_grid(p, problem).column;
+    return at(block / across * REDUCE_ROWS + warp,
+              (block % across * WARP_SIZE + lane) * p.vector_out);
+}
+
+/** Why a policy cannot be split this way, if it cannot. */
+TT_MAP struct refusal split_refusal(struct policy p, enum split_kind kind)
+{
+    return gemm_refusal(p).why || kind == SERIAL ? gemm_refusal(p)
+                                                 : gemm_refusal(partial_policy(p));
+}

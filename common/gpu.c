@@ -1,0 +1,212 @@
+/**
+ * @file
+ * The few functions of CUDA's driver API that launchers need. They are declared here, with plain C
+ * types of the same sizes, so that no CUDA header is needed.
+ */
+#include "gpu.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+/* Values of CUdevice_attribute and CUfunction_attribute. */
+enum {
+    MULTIPROCESSOR_COUNT = 16,
+    CAPABILITY_MAJOR = 75,
+    CAPABILITY_MINOR = 76,
+    SHARED_LIMIT = 97,
+    HAS_MEMORY_POOLS = 115,
+    MAX_DYNAMIC_SHARED_BYTES = 8,
+};
+
+/** A kernel that wants more shared memory than this must ask. */
+enum { DEFAULT_SHARED_LIMIT = 48 * 1024 };
+
+static struct {
+    void *library;
+    const char *missing; /**< a function that the driver lacks */
+    int (*init)(unsigned);
+    int (*describe_error)(int, const char **);
+    int (*current_context)(void **);
+    int (*set_context)(void *);
+    int (*primary_context)(void **, int);
+    int (*context_device)(int *);
+    int (*name)(char *, int, int);
+    int (*attribute)(int *, int, int);
+    int (*allocate)(char **, size_t);
+    int (*release)(char *);
+    int (*allocate_in_order)(char **, size_t, void *);
+    int (*release_in_order)(char *, void *);
+    int (*copy)(void *, const void *, size_t, void *);
+    int (*fill)(char *, unsigned char, size_t, void *);
+    int (*load)(void **, const void *);
+    int (*unload)(void *);
+    int (*find)(void **, void *, const char *);
+    int (*set_attribute)(void *, int, int);
+    int (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                  void *, void **, void **);
+    int (*synchronize)(void *);
+} cuda;
+
+void *gpu_function(const char *name) { return cuda.library ? dlsym(cuda.library, name) : NULL; }
+
+static void *required(const char *name)
+{
+    void *function = gpu_function(name);
+    if (!function)
+        cuda.missing = name;
+    return function;
+}
+
+static void open_driver(void)
+{
+    cuda.library = dlopen("libcuda.so.1", RTLD_NOW);
+    cuda.init = required("cuInit");
+    cuda.describe_error = required("cuGetErrorString");
+    cuda.current_context = required("cuCtxGetCurrent");
+    cuda.set_context = required("cuCtxSetCurrent");
+    cuda.primary_context = required("cuDevicePrimaryCtxRetain");
+    cuda.context_device = required("cuCtxGetDevice");
+    cuda.name = required("cuDeviceGetName");
+    cuda.attribute = required("cuDeviceGetAttribute");
+    cuda.allocate = required("cuMemAlloc_v2");
+    cuda.release = required("cuMemFree_v2");
+    cuda.allocate_in_order = required("cuMemAllocAsync");
+    cuda.release_in_order = required("cuMemFreeAsync");
+    cuda.copy = required("cuMemcpyAsync");
+    cuda.fill = required("cuMemsetD8Async");
+    cuda.load = required("cuModuleLoadData");
+    cuda.unload = required("cuModuleUnload");
+    cuda.find = required("cuModuleGetFunction");
+    cuda.set_attribute = required("cuFuncSetAttribute");
+    cuda.launch = required("cuLaunchKernel");
+    cuda.synchronize = required("cuStreamSynchronize");
+}
+
+bool gpu_succeeded(int status, const char *doing, struct error *error)
+{
+    const char *why = NULL;
+    if (status == 0)
+        return true;
+    cuda.describe_error(status, &why);
+    return fail(error, "the GPU failed %s: %s (CUDA error %d)", doing, why ? why : "unknown",
+                status);
+}
+
+static bool allocate_in_order(const struct device *gpu, char **memory, size_t bytes,
+                              struct error *error)
+{
+    return gpu_succeeded(cuda.allocate_in_order(memory, bytes, gpu->stream), "to allocate", error);
+}
+
+static void release_in_order(const struct device *gpu, char *memory)
+{
+    cuda.release_in_order(memory, gpu->stream);
+}
+
+static bool allocate_now(const struct device *gpu, char **memory, size_t bytes, struct error *error)
+{
+    (void)gpu;
+    return gpu_succeeded(cuda.allocate(memory, bytes), "to allocate", error);
+}
+
+static void release_now(const struct device *gpu, char *memory)
+{
+    cuda.synchronize(gpu->stream);
+    cuda.release(memory);
+}
+
+static bool copy(const struct device *gpu, void *to, const void *from, size_t bytes,
+                 struct error *error)
+{
+    return gpu_succeeded(cuda.copy(to, from, bytes, gpu->stream), "to copy", error);
+}
+
+static bool clear(const struct device *gpu, char *memory, size_t bytes, struct error *error)
+{
+    return gpu_succeeded(cuda.fill(memory, 0, bytes, gpu->stream), "to clear memory", error);
+}
+
+static bool load(const struct device *gpu, void **module, const void *image, struct error *error)
+{
+    (void)gpu;
+    return gpu_succeeded(cuda.load(module, image), "to load a kernel", error) ||
+           fail_more(error, ". Is the driver older than nvcc?");
+}
+
+static void unload(const struct device *gpu, void *module)
+{
+    (void)gpu;
+    cuda.unload(module);
+}
+
+static bool find(const struct device *gpu, void **kernel, void *module, const char *name,
+                 struct error *error)
+{
+    (void)gpu;
+    return gpu_succeeded(cuda.find(kernel, module, name), "to find a kernel", error) ||
+           fail_more(error, ", %s", name);
+}
+
+static bool launch(const struct device *gpu, void *kernel, struct launch l, struct error *error)
+{
+    int status = 0;
+    if (l.shared_bytes > DEFAULT_SHARED_LIMIT)
+        status = cuda.set_attribute(kernel, MAX_DYNAMIC_SHARED_BYTES, l.shared_bytes);
+    if (status == 0)
+        status = cuda.launch(kernel, (unsigned)l.blocks[0], (unsigned)l.blocks[1], 1,
+                             (unsigned)l.threads[0], (unsigned)l.threads[1], 1,
+                             (unsigned)l.shared_bytes, gpu->stream, l.arguments, NULL);
+    return gpu_succeeded(status, "to launch", error);
+}
+
+static bool finish(const struct device *gpu, struct error *error)
+{
+    return gpu_succeeded(cuda.synchronize(gpu->stream), "in a kernel", error);
+}
+
+static int attribute(int ordinal, int which)
+{
+    int value = 0;
+    cuda.attribute(&value, which, ordinal);
+    return value;
+}
+
+bool gpu_open(struct device *gpu, struct error *error)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_driver);
+    if (!cuda.library)
+        return fail(error, "there is no NVIDIA driver (libcuda.so.1) on this machine");
+    if (cuda.missing)
+        return fail(error, "the NVIDIA driver is too old: it has no %s", cuda.missing);
+
+    void *context = NULL;
+    int ordinal = 0;
+    if (!gpu_succeeded(cuda.init(0), "to start", error) ||
+        !gpu_succeeded(cuda.current_context(&context), "to start", error))
+        return false;
+    if (!context && !(gpu_succeeded(cuda.primary_context(&context, 0), "to start", error) &&
+                      gpu_succeeded(cuda.set_context(context), "to start", error)))
+        return false;
+    cuda.context_device(&ordinal);
+
+    bool pools = attribute(ordinal, HAS_MEMORY_POOLS);
+    *gpu = (struct device){
+        .kind = "GPU",
+        .capability =
+            10 * attribute(ordinal, CAPABILITY_MAJOR) + attribute(ordinal, CAPABILITY_MINOR),
+        .multiprocessors = attribute(ordinal, MULTIPROCESSOR_COUNT),
+        .shared_limit = attribute(ordinal, SHARED_LIMIT),
+        .allocate = pools ? allocate_in_order : allocate_now,
+        .release = pools ? release_in_order : release_now,
+        .copy = copy,
+        .clear = clear,
+        .load = load,
+        .unload = unload,
+        .find = find,
+        .launch = launch,
+        .finish = finish,
+    };
+    cuda.name(gpu->model, sizeof gpu->model, ordinal);
+    return true;
+}

@@ -1,0 +1,16 @@
+/**
+ * @file
+ * A real GPU, through NVIDIA's driver. The driver is opened at run time, so a program that can use
+ * a GPU still builds and loads on a machine that has none.
+ */
+#pragma once
+#include "device.h"
+
+/** Describes the calling thread's current GPU; if it has none, makes GPU 0 current. */
+bool gpu_open(struct device *gpu, struct error *error);
+
+/** The address of one of the driver's functions, or null. Call gpu_open() first. */
+void *gpu_function(const char *name);
+
+/** True if a driver call's status is success. Otherwise the message says what it was `doing`. */
+bool gpu_succeeded(int status, const char *doing, struct error *error);
