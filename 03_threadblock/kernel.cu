@@ -16,8 +16,9 @@ TT_DEVICE void copy_words(struct policy p, char *to, const char *from, int threa
 }
 
 /**
- * `accumulators` has a row for each thread. `stages` has one for each block: shared memory starts as
- * a copy of it, and is copied back, so padding that nothing writes keeps what the caller put there.
+ * `accumulators` has a row for each thread. `stages` has one for each block: shared memory starts
+ * as a copy of it, and is copied back, so padding that nothing writes keeps what the caller put
+ * there.
  */
 extern "C" __global__ void __launch_bounds__(thread_count(POLICY), max_of(POLICY.min_blocks, 1))
     threadblock_gemm(struct matrix a, struct matrix b, struct matrix accumulators,

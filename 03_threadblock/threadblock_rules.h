@@ -50,7 +50,8 @@ TT_MAP struct refusal copy_refusal(struct policy p, enum operand x)
                       vector, lines.column, 0);
     struct copy_map map = copy_map_of(p, x);
     int threads = map.patch.row * map.patch.column * map.grid.row * map.grid.column;
-    if (threads != thread_count(p) || copy_count(p, x) * threads * vector != lines.row * lines.column)
+    if (threads != thread_count(p) ||
+        copy_count(p, x) * threads * vector != lines.row * lines.column)
         return refuse("%d threads cannot share the loading of %d lines of %d elements evenly: try "
                       "sides that are powers of two, or fewer warps",
                       thread_count(p), lines.row, lines.column);

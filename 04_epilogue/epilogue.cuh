@@ -3,7 +3,8 @@
  * The epilogue: from a block's accumulators to its tile of D, a strip at a time.
  *
  * CUTLASS has a default epilogue for each operator, which selects that operator's iterators. Here
- * the maps in strip_map.h and output_map.h select by the policy, and this one loop serves all three.
+ * the maps in strip_map.h and output_map.h select by the policy, and this one loop serves all
+ * three.
  */
 #pragma once
 #include "exchange.cuh"
@@ -59,7 +60,8 @@ TT_DEVICE void store_results(struct policy p, struct output *out, const uint32_t
     iterator_advance(output_map_of(p), &out->destination);
 }
 
-/** Every thread of the block must call it. `record` is for the checks, and otherwise has no data. */
+/** Every thread of the block must call it. `record` is for the checks, and otherwise has no data.
+ */
 TT_DEVICE void epilogue(struct policy p, struct output out, const uint32_t *acc, char *shared,
                         int thread, struct matrix record)
 {

@@ -120,8 +120,7 @@ static void gemm_block(struct policy p, struct block *block, int index, const vo
 bool gemm_twin(struct policy p, struct problem q, struct matrix strips, struct error *error)
 {
     struct arguments arguments = {q, strips};
-    return check_problem(p, q, error) &&
-           (launch_twin(p, (int)block_count(p, shape_of(q)), shared_bytes(p), gemm_block,
-                        &arguments) ||
-            fail(error, "out of memory"));
+    return check_problem(p, q, error) && (launch_twin(p, (int)block_count(p, shape_of(q)),
+                                                      shared_bytes(p), gemm_block, &arguments) ||
+                                          fail(error, "out of memory"));
 }

@@ -31,8 +31,8 @@ TT_DEVICE void read_strips(struct policy p, uint32_t *sums, struct matrix buffer
                            int thread)
 {
     struct output_map map = compacted(output_map_of(p));
-    struct matrix mine =
-        matrix_from(buffer, plus(at(partition * partition_rows(p), 0), initial_offset(map, thread)));
+    struct matrix mine = matrix_from(
+        buffer, plus(at(partition * partition_rows(p), 0), initial_offset(map, thread)));
     TT_UNROLL
     for (int access = 0; access < access_count(map); access++)
         load_vector(map.vector * size_of(p.acc), sums, access,

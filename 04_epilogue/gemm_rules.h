@@ -42,9 +42,10 @@ TT_MAP struct refusal output_map_refusal(struct policy p)
                       "number of warps across, times partitions, a power of two",
                       warps, groups, 0);
     if (!divides(map.warps_per_group, map.shape.row))
-        return refuse("%d warps cannot share %d row(s) of a strip: put fewer warps across the tile, "
-                      "or use fewer partitions",
-                      map.warps_per_group, map.shape.row, 0);
+        return refuse(
+            "%d warps cannot share %d row(s) of a strip: put fewer warps across the tile, "
+            "or use fewer partitions",
+            map.warps_per_group, map.shape.row, 0);
     if (map.patch.row * map.patch.column != WARP_SIZE ||
         !divides(map.patch.row, map.shape.row / map.warps_per_group) ||
         !divides(map.patch.column, p.tile.n / map.vector))

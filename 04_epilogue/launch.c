@@ -42,8 +42,8 @@ bool check_problem(struct policy p, struct problem q, struct error *error)
            check_matrix("B", q.b, dense_matrix(NULL, p.in, p.layout_b, s.k, s.n), error) &&
            check_matrix("C", q.c, dense_matrix(NULL, p.out, ROW_MAJOR, s.m, s.n), error) &&
            check_matrix("D", q.d, dense_matrix(NULL, p.out, ROW_MAJOR, s.m, s.n), error) &&
-           (!p.bias ||
-            check_matrix("the bias", q.bias, dense_matrix(NULL, p.compute, ROW_MAJOR, 1, s.n), error));
+           (!p.bias || check_matrix("the bias", q.bias,
+                                    dense_matrix(NULL, p.compute, ROW_MAJOR, 1, s.n), error));
 }
 
 /** Whether the host can tell that a scalar is zero. What a pointer holds, it cannot see. */

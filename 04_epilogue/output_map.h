@@ -85,7 +85,7 @@ TT_MAP struct coord initial_offset(struct output_map map, int thread)
     int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE;
     int cluster = warp / map.warps_per_cluster, within = warp % map.warps_per_cluster;
     int group_rows = map.shape.row * map.count.row;
-    int row = cluster * group_rows * map.shape.group * map.count.group           /* clusters */
+    int row = cluster * group_rows * map.shape.group * map.count.group            /* clusters */
               + within / map.warps_per_group * group_rows                         /* groups */
               + within % map.warps_per_group * map.iterations.row * map.patch.row /* warps */
               + lane / map.patch.column;
@@ -102,7 +102,8 @@ TT_MAP int access_count(struct output_map map)
 TT_MAP struct coord access_delta(struct output_map map, int access)
 {
     int line = access / map.iterations.column;
-    return at(line / map.iterations.row * map.delta.group + line % map.iterations.row * map.delta.row,
+    return at(line / map.iterations.row * map.delta.group +
+                  line % map.iterations.row * map.delta.row,
               access % map.iterations.column * map.delta.column);
 }
 

@@ -55,9 +55,9 @@ TT_MAP int strip_padding(struct policy p)
 /** The buffer: row-major sums, at the start of the shared memory that the main loop has left. */
 TT_MAP struct matrix strip_buffer(struct policy p, char *shared)
 {
-    struct matrix buffer = {shared,   p.acc,
+    struct matrix buffer = {shared,    p.acc,
                             ROW_MAJOR, warp_grid(p).k * partition_rows(p),
-                            p.tile.n, p.tile.n + strip_padding(p)};
+                            p.tile.n,  p.tile.n + strip_padding(p)};
     return buffer;
 }
 

@@ -11,7 +11,7 @@
 
 /** Params: distances in bytes. Each undoes what the finer levels have added, and goes one on. */
 struct iterator_params {
-    int64_t increment_row, increment_group, increment_cluster;            /* within a step */
+    int64_t increment_row, increment_group, increment_cluster;         /* within a step */
     int64_t advance_row, advance_group, advance_cluster, advance_tile; /* between steps */
 };
 

@@ -76,7 +76,8 @@ extern "C" __global__ void __launch_bounds__(reduction_threads(POLICY))
         scale(t, r, y, sums, source);
         TT_UNROLL
         for (int e = 0; e < t.thread_shape; e++) {
-            struct coord mine = at(block * reduction_threads(t) + thread, pass * t.thread_shape + e);
+            struct coord mine =
+                at(block * reduction_threads(t) + thread, pass * t.thread_shape + e);
             if (inside(d, place[e]))
                 store_element(t.d, address_of(d, place[e]), convert(t.d, t.sum, y[e]));
             if (record.data)

@@ -37,7 +37,8 @@ extern "C" __global__ void __launch_bounds__(REDUCE_ROWS *WARP_SIZE)
     reduce_split_k(struct problem q, struct matrix workspace, int slices)
 {
     constexpr struct policy p = POLICY;
-    struct coord c = reduce_coord(p, shape_of(q), (int)blockIdx.x, (int)threadIdx.y, (int)threadIdx.x);
+    struct coord c =
+        reduce_coord(p, shape_of(q), (int)blockIdx.x, (int)threadIdx.y, (int)threadIdx.x);
     if (!inside(q.d, c))
         return;
     workspace = known_as(p.acc, ROW_MAJOR, workspace);

@@ -23,7 +23,8 @@ TT_DEVICE void wait_for_turn(int *semaphore, int z, int thread)
             __nanosleep(32); /* about one trip to L2: asking more often gains nothing */
         __threadfence();     /* what the last slice stored before it signalled is now visible */
     }
-    __syncthreads(); /* read after write: nobody loads the running sum before thread 0 has seen that */
+    __syncthreads(); /* read after write: nobody loads the running sum before thread 0 has seen that
+                      */
 }
 
 /** Gives the turn to another slice. */

@@ -2,8 +2,8 @@
  * @file
  * Scalar arithmetic on the GPU, on elements given as bits. formats.h has the same for the CPU.
  *
- * Each operation names its rounding. Written as a * b + c, it would be the compiler's choice whether
- * to round once or twice, and no twin could know which.
+ * Each operation names its rounding. Written as a * b + c, it would be the compiler's choice
+ * whether to round once or twice, and no twin could know which.
  */
 #pragma once
 #include "types.h"

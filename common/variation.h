@@ -1,0 +1,31 @@
+/**
+ * @file
+ * Policies by name, and the learner's own variations of them.
+ */
+#pragma once
+#include "fields.h"
+#include "policy.h"
+
+/** The fields of struct policy. */
+extern const struct field policy_fields[];
+
+/** The text of TILE, WARP, STAGES and WITH. Each is null if it was not given. */
+struct variation {
+    const char *tile, *warp, *stages, *with;
+};
+
+/** Whether any was given. */
+bool is_varied(struct variation v);
+
+/** Looks a policy up in the table. The message lists the names. */
+bool find_policy(const char *name, struct policy *p, struct error *error);
+
+/**
+ * Applies a variation, and says why if `rules` refuse the result.
+ *
+ * What the learner did not give follows what they did: the warp tile shrinks to fit a smaller tile,
+ * STAGES picks the main loop, and vectors narrow until the threads can share a tile. WITH, a list
+ * such as `pad_a=0,band=1`, has the last word.
+ */
+bool vary_policy(struct policy *p, struct variation v, struct refusal (*rules)(struct policy),
+                 struct error *error);

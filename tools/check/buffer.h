@@ -1,0 +1,31 @@
+/**
+ * @file
+ * A matrix with the memory around it. All of that starts as poison, so an element that is never
+ * written, a write that misses, and a read from a gap each leave a trace.
+ */
+#pragma once
+#include "../../common/device.h"
+#include "../../common/matrix.h"
+
+/** One allocation, which a device mirrors byte for byte. */
+struct buffer {
+    const char *name; /**< null if the slot is not used */
+    struct matrix m;
+    int64_t before, after; /**< bytes on either side of the matrix */
+    bool free_gaps;        /**< whether a kernel may write between the lines */
+    char *memory;
+    int64_t bytes;
+};
+
+/** Allocates and poisons a buffer whose matrix is described, and points the matrix into it. */
+bool buffer_allocate(struct buffer *b, struct error *error);
+
+/** Frees it. */
+void buffer_free(struct buffer *b);
+
+/** Copies the buffer to its mirror on a device, or back. */
+bool buffer_transfer(const struct buffer *b, const struct device *device, char *mirror, bool upload,
+                     struct error *error);
+
+/** Whether all but the elements is still poison. If not, `offset` is a byte, from element 0. */
+bool buffer_is_intact(const struct buffer *b, int64_t *offset);

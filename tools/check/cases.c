@@ -1,0 +1,48 @@
+/**
+ * @file
+ * The problems that `make check-layer` tries. Each is small, and is there to catch one kind of
+ * fault. alpha and beta are no short binary fractions, so that multiplying by them rounds.
+ */
+#include "check.h"
+
+const struct test_case product_cases[] = {
+    /* One short of a tile, one over, and a last K tile of one: every edge at once. */
+    {.name = "ragged", .shape = {127, 129, 65}},
+    /* Nothing is repacked, there are several blocks each way, and the ring of stages wraps. */
+    {.name = "aligned", .shape = {136, 272, 208}},
+    {.name = "one", .shape = {1, 1, 1}},
+    /* Lines with NaN between them: where vectors still fit, and where no address is aligned. */
+    {.name = "padded", .shape = {40, 48, 32}, .gap = 16},
+    {.name = "skewed", .shape = {35, 17, 19}, .gap = 3, .skew = 1},
+    {.name = "no-m", .shape = {0, 5, 3}, .gap = 1},
+    {.name = "no-n", .shape = {5, 0, 3}, .gap = 1},
+    {.name = "no-k", .shape = {5, 3, 0}, .gap = 1},
+    {0},
+};
+
+/* Where beta is 0, C is all NaN; where alpha is 0, A and B are. */
+const struct test_case gemm_cases[] = {
+    {.name = "ragged", .shape = {127, 129, 65}, .alpha = 0.7, .beta = -1.3, .slices = 2},
+    {.name = "aligned", .shape = {136, 272, 208}, .alpha = 1, .slices = 3},
+    {.name = "one", .shape = {1, 1, 1}, .alpha = -1.1, .beta = 0.3, .slices = 4},
+    {.name = "in-place",
+     .shape = {40, 48, 160},
+     .alpha = 0.9,
+     .beta = 0.6,
+     .slices = 5,
+     .gap = 16,
+     .in_place = true},
+    {.name = "skewed",
+     .shape = {35, 17, 19},
+     .alpha = 1.7,
+     .beta = 0.1,
+     .slices = 1,
+     .gap = 3,
+     .skew = 1,
+     .by_pointer = true},
+    {.name = "alpha-0", .shape = {9, 16, 16}, .beta = 2.1, .slices = 2, .by_pointer = true},
+    {.name = "no-m", .shape = {0, 5, 3}, .alpha = 1, .slices = 2, .gap = 1},
+    {.name = "no-n", .shape = {5, 0, 3}, .alpha = 1, .slices = 2, .gap = 1},
+    {.name = "no-k", .shape = {5, 3, 0}, .alpha = 1, .beta = -0.7, .slices = 2, .gap = 1},
+    {0},
+};

@@ -1,0 +1,115 @@
+/**
+ * @file
+ * What the checker knows of a layer.
+ *
+ * A *driver* describes one kernel file and its twin. A *variant* is a driver with one policy. A
+ * *trial* is a variant with one test case, and all the matrices of one run of it: the twin gets one
+ * trial and the kernel another, and then the two are compared.
+ */
+#pragma once
+#include "../../common/device.h"
+#include "../../common/random.h"
+#include "../../common/reference.h"
+#include "../../common/variation.h"
+#include "buffer.h"
+
+/** A trial's matrices: its inputs, then its outputs. A driver uses those that it needs. */
+enum slot {
+    SLOT_A,
+    SLOT_B,
+    SLOT_C,
+    SLOT_BIAS,
+    SLOT_SCALARS,
+    SLOT_INSIDES, /**< this and the next two: registers, stages, strips or workspace */
+    SLOT_D = SLOT_INSIDES + 3,
+    SLOTS
+};
+
+/** One problem, and how its matrices lie in memory. */
+struct test_case {
+    const char *name;
+    struct shape shape;
+    double alpha, beta;
+    int slices;
+    int gap;           /**< elements between lines. If there are any, there is poison all round. */
+    int skew;          /**< elements by which each matrix misses an aligned address */
+    bool by_pointer;   /**< whether alpha and beta are in device memory */
+    bool in_place;     /**< whether D is C */
+    int64_t ld[SLOTS]; /**< where it is not zero, it overrides `gap` */
+    enum data data;
+    int seed;
+};
+
+/** Room for any layer's policy. */
+enum { SETTINGS_BYTES = 192 };
+
+/** A kernel: a driver and a policy. */
+struct variant {
+    const struct driver *driver;
+    const char *name;
+    bool on_request; /**< whether it is left out unless POLICY names it */
+    bool varied;     /**< whether it differs from the table's policy of that name */
+    _Alignas(8) char settings[SETTINGS_BYTES];
+};
+
+/** One run's matrices. */
+struct trial {
+    const struct variant *variant;
+    struct test_case c;
+    struct buffer slot[SLOTS];
+};
+
+/** What a kernel asks of a GPU. */
+struct needs {
+    int capability, shared_bytes;
+    bool tensor_cores; /**< whose rounding differs from one kind of GPU to another */
+};
+
+/** In these functions, `m` is the trial's matrices by slot: the host's, or the device's copies. */
+struct driver {
+    const char *label;      /**< what tells it from its layer's other drivers, or "" */
+    const char *source;     /**< the kernel file */
+    const char *kernels[2]; /**< the main one, and any second */
+    bool repacks;
+    const char *header, *type; /**< where its policy's struct is declared, and its tag */
+    const struct field *fields;
+
+    /** Applies a variation, which may be empty, and refuses an illegal result. */
+    bool (*vary)(struct variant *, struct variation, struct error *);
+    /** What the kernel needs. Null if it needs nothing special. */
+    struct needs (*needs)(const struct variant *);
+    /** Gives each slot that it uses a name and a size, with trial_operand() or trial_inside(). */
+    void (*plan)(struct trial *);
+    /** Runs the twin. */
+    bool (*twin)(const struct trial *, const struct matrix *m, struct error *);
+    /** Queues the kernel. */
+    bool (*launch)(const struct trial *, const struct matrix *m, const struct device *,
+                   const struct kernels *, struct error *);
+    /** Below layer 4, where kernels store no D: puts it together from their accumulators. */
+    void (*gather)(const struct trial *, const struct matrix *m);
+    /** Computes the reference for D. */
+    bool (*reference)(const struct trial *, const struct matrix *m, struct reference *);
+    /** Adds to a message who owns an element of an output. */
+    void (*owner)(const struct trial *, enum slot, struct coord, struct error *);
+};
+
+/** The most variants in a layer. */
+enum { MAX_VARIANTS = 128 };
+
+/** One numbered folder. */
+struct layer {
+    int number;
+    const char *folder;
+    int (*variants)(struct variant *list); /**< fills a list, and returns its length */
+    const struct test_case *cases;         /**< ending in one with no name */
+};
+
+/** The layers. Each is in a file of its own, which links to nothing above it. */
+extern const struct layer layer1, layer2, layer3, layer4, layer5;
+
+/** A variant with a copy of these settings. */
+struct variant variant_of(const struct driver *driver, const char *name, const void *settings,
+                          size_t bytes);
+
+/** The cases of the layers that have no alpha or beta, and of those that have. */
+extern const struct test_case product_cases[], gemm_cases[];

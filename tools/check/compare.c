@@ -1,0 +1,164 @@
+/**
+ * @file
+ * One case, three ways.
+ */
+#include "compare.h"
+
+#include "../../common/diff.h"
+#include "../../common/host_matrix.h"
+
+#include <stdio.h>
+
+static bool blame(const struct trial *t, enum slot slot, struct coord c, struct error *why)
+{
+    if (slot >= SLOT_INSIDES) {
+        fail_more(why, "\n");
+        t->variant->driver->owner(t, slot, c, why);
+    }
+    return false;
+}
+
+bool check_result(const struct trial *t, const char *who, struct reference reference, double *worst,
+                  struct error *why)
+{
+    struct matrix d = t->slot[SLOT_D].m;
+    struct accuracy a = reference_check(reference, d);
+    *worst = a.worst;
+    if (a.wrong > 0) {
+        char text[ELEMENT_TEXT_BYTES];
+        int64_t e = (int64_t)a.first.row * d.columns + a.first.column;
+        fail(why,
+             "D(%d, %d): the %s has %s, and the float64 reference %.9g, give or take %.2g.\n"
+             "%lld of %lld elements are wrong.",
+             a.first.row, a.first.column, who,
+             describe_element(text, d.type, matrix_get(d, a.first)), reference.value[e],
+             reference.bound[e], (long long)a.wrong, (long long)d.rows * d.columns);
+        return blame(t, SLOT_D, a.first, why);
+    }
+    for (const struct buffer *b = t->slot; b < t->slot + SLOTS; b++) {
+        int64_t offset;
+        if (b->name && !buffer_is_intact(b, &offset))
+            return fail(why, "The %s wrote outside %s, %lld bytes from its first element.", who,
+                        b->name, (long long)offset);
+    }
+    return true;
+}
+
+bool check_same_bits(const struct trial *twin, const struct trial *other, const char *who,
+                     struct error *why)
+{
+    /* The insides come before D, since the earliest difference is the nearest to its cause. */
+    for (enum slot s = 0; s < SLOTS; s++) {
+        struct matrix x = twin->slot[s].m, y = other->slot[s].m;
+        struct difference d = diff_matrices(x, y);
+        if (d.count == 0)
+            continue;
+        char first[ELEMENT_TEXT_BYTES], second[ELEMENT_TEXT_BYTES];
+        fail(why, "%s(%d, %d): the twin has %s, and the %s %s.\n%lld of %lld elements differ.",
+             twin->slot[s].name, d.first.row, d.first.column,
+             describe_element(first, x.type, matrix_get(x, d.first)), who,
+             describe_element(second, y.type, matrix_get(y, d.first)), (long long)d.count,
+             (long long)x.rows * x.columns);
+        return blame(twin, s, d.first, why);
+    }
+    return true;
+}
+
+/** Notes a failure, and keeps the message of the first. Returns whether `ok`. */
+static bool note(struct outcome *outcome, bool ok, const struct error *why)
+{
+    if (!ok && outcome->passed)
+        outcome->why = *why;
+    outcome->passed = outcome->passed && ok;
+    return ok;
+}
+
+static void compare_recording(struct outcome *outcome, const struct trial *twin, uint64_t key,
+                              const struct recording *recording)
+{
+    const struct record *recorded = recording_find(recording, key);
+    struct record ours = record_of(twin, key);
+    struct error why;
+    outcome->recording = recorded ? "same bits" : "not recorded";
+    for (int i = 0; recorded && i < OUTPUTS; i++) {
+        if (ours.digests[i] == recorded->digests[i])
+            continue;
+        const char *name = twin->slot[SLOT_INSIDES + i].name;
+        outcome->recording = "DIFFERENT";
+        note(outcome,
+             fail(&why,
+                  "%s: the twin's bits are not those that the H100 gave. A recording holds\n"
+                  "digests, so it cannot name the element. If the kernel agrees with the twin,\n"
+                  "look at what they share: the index maps.",
+                  name ? name : "An output"),
+             &why);
+    }
+}
+
+/**
+ * Runs the kernel. If `exact`, it must give the twin's bits. Otherwise, on a GPU whose tensor cores
+ * round in their own way, it must be within the bound.
+ */
+static void compare_kernel(struct outcome *outcome, const struct trial *twin, struct test_case c,
+                           uint64_t key, struct reference reference, const struct program *program,
+                           bool exact)
+{
+    const char *who = program->device->kind;
+    struct trial kernel;
+    struct error why;
+    double worst;
+    if (!note(outcome,
+              trial_open(&kernel, twin->variant, c, &why) &&
+                  trial_run_kernel(&kernel, program, &why),
+              &why)) {
+        outcome->kernel = "STOPPED";
+    } else if (!note(outcome,
+                     (!exact || check_same_bits(twin, &kernel, who, &why)) &&
+                         check_result(&kernel, who, reference, &worst, &why),
+                     &why)) {
+        outcome->kernel = "DIFFERENT";
+    } else {
+        outcome->kernel = exact ? "same bits" : "bound; integers exact";
+        outcome->record = record_of(&kernel, key);
+    }
+    trial_close(&kernel);
+}
+
+static struct outcome run_once(const struct variant *variant, struct test_case c,
+                               const struct program *program, const struct recording *recording,
+                               bool exact)
+{
+    struct outcome outcome = {true, "not run", "not run", "not run", {""}, {0}};
+    struct trial twin;
+    struct reference reference = {0};
+    struct error why;
+    double worst = 0;
+    bool ready = trial_open(&twin, variant, c, &why) && trial_reference(&twin, &reference, &why);
+    uint64_t key = ready ? record_key(&twin) : 0;
+
+    if (note(&outcome, ready && trial_run_twin(&twin, &why), &why)) {
+        if (note(&outcome, check_result(&twin, "twin", reference, &worst, &why), &why))
+            snprintf(outcome.reference, sizeof outcome.reference, "%.0f%% of bound", 100 * worst);
+        else
+            snprintf(outcome.reference, sizeof outcome.reference, "WRONG");
+        if (program)
+            compare_kernel(&outcome, &twin, c, key, reference, program, exact);
+        compare_recording(&outcome, &twin, key, recording);
+    }
+    reference_free(&reference);
+    trial_close(&twin);
+    return outcome;
+}
+
+struct outcome run_case(const struct variant *variant, struct test_case c,
+                        const struct program *program, const struct recording *recording)
+{
+    bool exact = !program || program->device->capability == 90 || !variant->driver->needs ||
+                 !variant->driver->needs(variant).tensor_cores;
+    struct outcome outcome = run_once(variant, c, program, recording, exact);
+    if (exact || !outcome.passed)
+        return outcome;
+    c.data = SMALL_INTEGERS;
+    struct outcome integers = run_once(variant, c, program, recording, true);
+    return integers.passed ? outcome : integers;
+}

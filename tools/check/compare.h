@@ -1,0 +1,28 @@
+/**
+ * @file
+ * One case, three ways: the twin against the reference, the kernel, and the recording.
+ */
+#pragma once
+#include "recording.h"
+#include "trial.h"
+
+/** How a case went. The three words are cells of the table. */
+struct outcome {
+    bool passed;
+    char reference[24];
+    const char *kernel, *recording;
+    struct error why;     /**< the first thing that was wrong */
+    struct record record; /**< of the kernel's run, if it ran */
+};
+
+/** Whether an output is within the reference's bound, with nothing written around any matrix. */
+bool check_result(const struct trial *t, const char *who, struct reference reference, double *worst,
+                  struct error *why);
+
+/** Whether two runs have left the same bits in every matrix. */
+bool check_same_bits(const struct trial *twin, const struct trial *other, const char *who,
+                     struct error *why);
+
+/** Runs a case. `program` is null if no kernel can be run. */
+struct outcome run_case(const struct variant *variant, struct test_case c,
+                        const struct program *program, const struct recording *recording);

@@ -1,0 +1,113 @@
+/**
+ * @file
+ * The emulator as a device. Whatever it finds becomes the message of the call that failed.
+ */
+#include "emulator.h"
+
+#include "../../emu/emu.h"
+
+#include <string.h>
+
+static bool fail_with_findings(struct error *error)
+{
+    memset(error->message, 0, sizeof error->message);
+    FILE *text = fmemopen(error->message, sizeof error->message - 1, "w");
+    /* One fault often shows in several ways. The first error is enough to go on. */
+    for (int i = 0; text && i < emu_finding_count(); i++) {
+        if (emu_finding(i)->severity == EMU_ERROR || i == emu_finding_count() - 1) {
+            emu_print_finding(text, emu_finding(i));
+            break;
+        }
+    }
+    if (text)
+        fclose(text);
+    size_t length = strlen(error->message);
+    if (length > 0 && error->message[length - 1] == '\n')
+        error->message[length - 1] = 0;
+    emu_forget();
+    return length > 0 ? false : fail(error, "the emulator stopped the kernel");
+}
+
+static bool allocate(const struct device *device, char **memory, size_t bytes, struct error *error)
+{
+    (void)device;
+    *memory = emu_allocate(EMU_DEVICE, bytes);
+    return *memory || fail(error, "out of memory: the emulator needs %zu bytes more", bytes);
+}
+
+static void release(const struct device *device, char *memory)
+{
+    (void)device;
+    emu_free(memory);
+}
+
+static bool copy(const struct device *device, void *to, const void *from, size_t bytes,
+                 struct error *error)
+{
+    (void)device;
+    return emu_copy(to, from, bytes) || fail(error, "a copy leaves its allocation");
+}
+
+static bool clear(const struct device *device, char *memory, size_t bytes, struct error *error)
+{
+    (void)device;
+    return emu_fill(memory, 0, bytes) || fail(error, "a fill leaves its allocation");
+}
+
+static bool load(const struct device *device, void **module, const void *image, struct error *error)
+{
+    (void)device;
+    *module = emu_load(image, strlen(image));
+    return *module || fail_with_findings(error);
+}
+
+static void unload(const struct device *device, void *module)
+{
+    (void)device;
+    emu_unload(module);
+}
+
+static bool find(const struct device *device, void **kernel, void *module, const char *name,
+                 struct error *error)
+{
+    (void)device;
+    *kernel = emu_find_kernel(module, name);
+    return *kernel || fail(error, "there is no extern \"C\" kernel named %s", name);
+}
+
+static bool launch(const struct device *device, void *kernel, struct launch l, struct error *error)
+{
+    (void)device;
+    struct emu_launch e = {.grid = {(unsigned)l.blocks[0], (unsigned)l.blocks[1], 1},
+                           .block = {(unsigned)l.threads[0], (unsigned)l.threads[1], 1},
+                           .dynamic_shared_bytes = (size_t)l.shared_bytes,
+                           .arguments = l.arguments};
+    return (emu_launch(kernel, &e) == EMU_OK && emu_finding_count() == 0) ||
+           fail_with_findings(error);
+}
+
+/** A launch has ended by the time that it returns. */
+static bool finish(const struct device *device, struct error *error)
+{
+    (void)device, (void)error;
+    return true;
+}
+
+struct device emulator_device(double timeout_seconds)
+{
+    emu_configure(&(struct emu_options){.timeout_seconds = timeout_seconds, .quiet = true});
+    return (struct device){.kind = "emulator",
+                           .model = "emulated H100",
+                           .capability = 90,
+                           .multiprocessors = 132,
+                           .shared_limit = 227 * 1024,
+                           .allocate = allocate,
+                           .release = release,
+                           .copy = copy,
+                           .clear = clear,
+                           .load = load,
+                           .unload = unload,
+                           .find = find,
+                           .launch = launch,
+                           .finish = finish};
+}

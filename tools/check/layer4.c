@@ -1,0 +1,151 @@
+/**
+ * @file
+ * How layer 4 is checked: by every strip that passes through shared memory, and by D.
+ */
+#include "../../03_threadblock/owner.h"
+#include "../../04_epilogue/epilogue_twin.h"
+#include "../../04_epilogue/gemm_rules.h"
+#include "../../04_epilogue/launch.h"
+#include "../../common/host_matrix.h"
+#include "gemm_driver.h"
+
+/** A thin problem's tiles are mostly outside it. Past this many sums, the strips are left out. */
+enum { MAX_RECORDED_SUMS = 1 << 25 };
+
+/** ReLU's threshold. It is not 0, so that a kernel which ignores it fails. */
+static const double threshold = -0.125;
+
+void plan_gemm(struct trial *t)
+{
+    struct policy p = policy_of(t->variant);
+    struct shape s = t->c.shape;
+    if (p.output == CONVERT) /* it ignores the scalars, and always reads A and B */
+        t->c.alpha = 1;
+    if (size_of(p.out) == 1 && t->c.data == RANDOM_DATA)
+        t->c.alpha /= 256; /* so that some results are within a byte's range, and some are not */
+    plan_operands(t, p.out);
+    trial_operand(t, SLOT_C, "C", p.out, ROW_MAJOR, s.m, s.n);
+    trial_operand(t, SLOT_SCALARS, "alpha and beta", p.compute, ROW_MAJOR, 1, 2);
+    if (p.bias)
+        trial_operand(t, SLOT_BIAS, "the bias", p.compute, ROW_MAJOR, 1, s.n);
+}
+
+struct problem problem_of(const struct trial *t, const struct matrix *m)
+{
+    enum type compute = policy_of(t->variant).compute;
+    struct problem q = {m[SLOT_A],
+                        m[SLOT_B],
+                        m[SLOT_C],
+                        m[SLOT_D],
+                        m[SLOT_BIAS],
+                        {bits_of(compute, t->c.alpha), NULL},
+                        {bits_of(compute, t->c.beta), NULL},
+                        bits_of(compute, threshold)};
+    if (t->c.by_pointer) { /* with other values beside them, to show that the pointers win */
+        q.alpha = (struct scalar){bits_of(compute, 99), address_of(m[SLOT_SCALARS], at(0, 0))};
+        q.beta = (struct scalar){0, address_of(m[SLOT_SCALARS], at(0, 1))};
+    }
+    return q;
+}
+
+struct needs gemm_needs(const struct variant *v)
+{
+    return policy_needs(policy_of(v), shared_bytes(policy_of(v)));
+}
+
+bool whole_reference(const struct trial *t, const struct matrix *m, struct reference *r)
+{
+    return reference_compute(r,
+                             gemm_reference(policy_of(t->variant), problem_of(t, m), t->c.slices));
+}
+
+void say_gemm_owner(struct error *text, struct policy p, struct shape problem, struct coord element)
+{
+    struct owner o = owner_of(p, problem, element);
+    if (o.block < 0) {
+        fail_more(text, "No thread holds it: an index map has a hole.");
+        return;
+    }
+    say_holder(text, p, o.block, o.warp, o.lane, o.index, element);
+    struct output_map map = output_map_of(p);
+    struct coord origin = block_origin(p, problem, o.block);
+    for (int i = 0; i < thread_count(p) * strip_count(p) * access_count(map); i++) {
+        int access = i % access_count(map), step = i / access_count(map) % strip_count(p);
+        int thread = i / access_count(map) / strip_count(p);
+        struct coord c = plus(origin, output_coord(map, thread, step, access));
+        if (c.row == element.row && c.column == element.column / map.vector * map.vector) {
+            fail_more(text, "\nWarp %d, lane %d stores it, in step %d, access %d.",
+                      thread / WARP_SIZE, thread % WARP_SIZE, step, access);
+            return;
+        }
+    }
+    fail_more(text, "\nNo thread stores it: the output map has a hole.");
+}
+
+static bool vary(struct variant *v, struct variation how, struct error *error)
+{
+    return vary_variant(v, how, gemm_refusal, error);
+}
+
+static void plan(struct trial *t)
+{
+    struct policy p = policy_of(t->variant);
+    int64_t rows = block_count(p, t->c.shape) * recorded_strip_row(p, 1, 0);
+    plan_gemm(t);
+    if (rows * p.tile.n <= MAX_RECORDED_SUMS)
+        trial_inside(t, 0, "strips", p.acc, rows, p.tile.n);
+}
+
+static bool twin(const struct trial *t, const struct matrix *m, struct error *error)
+{
+    return gemm_twin(policy_of(t->variant), problem_of(t, m), m[SLOT_INSIDES], error);
+}
+
+static bool launch(const struct trial *t, const struct matrix *m, const struct device *device,
+                   const struct kernels *kernels, struct error *error)
+{
+    return launch_gemm(device, kernels, policy_of(t->variant), problem_of(t, m), m[SLOT_INSIDES],
+                       error);
+}
+
+static void owner(const struct trial *t, enum slot slot, struct coord c, struct error *text)
+{
+    struct policy p = policy_of(t->variant);
+    if (slot == SLOT_D) {
+        say_gemm_owner(text, p, t->c.shape, c);
+        return;
+    }
+    int rows = recorded_strip_row(p, 0, 1), step = c.row / rows % strip_count(p);
+    int block = c.row / rows / strip_count(p);
+    fail_more(text, "That is row %d of the buffer, in step %d.\n", c.row % rows, step);
+    for (int i = 0; i < thread_count(p) * strip_values(p); i++) {
+        int thread = i / strip_values(p), value = i % strip_values(p);
+        struct owner o = {block, thread / WARP_SIZE, thread % WARP_SIZE,
+                          strip_accumulator(p, step, value)};
+        struct coord place = plus(strip_origin(p, o.warp), strip_coord(p, o.lane, value));
+        if (place.row == c.row % rows && place.column == c.column) {
+            say_holder(text, p, block, o.warp, o.lane, o.index, element_of(p, t->c.shape, o));
+            return;
+        }
+    }
+    fail_more(text, "No thread writes it: the strip map has a hole.");
+}
+
+const struct driver gemm_driver = {.label = "",
+                                   .source = "04_epilogue/kernel.cu",
+                                   .kernels = {"gemm"},
+                                   .repacks = true,
+                                   .header = "common/policy.h",
+                                   .type = "policy",
+                                   .fields = policy_fields,
+                                   .vary = vary,
+                                   .needs = gemm_needs,
+                                   .plan = plan,
+                                   .twin = twin,
+                                   .launch = launch,
+                                   .reference = whole_reference,
+                                   .owner = owner};
+
+static int variants(struct variant *list) { return policy_variants(&gemm_driver, list); }
+
+const struct layer layer4 = {4, "04_epilogue", variants, gemm_cases};

@@ -1,0 +1,117 @@
+/**
+ * @file
+ * How layer 5's split-K is checked: by its workspace, and by D.
+ */
+#include "../../05_reduction/split_k_launch.h"
+#include "../../05_reduction/split_k_twin.h"
+#include "gemm_driver.h"
+#include "reduction_driver.h"
+
+#include <string.h>
+
+/** Split-K adds little to a policy, so these few stand for all: each operator, type and output. */
+static const char *const usual_policies[] = {"simt_f32",        "simt_f64_cc",   "wmma_half_cr",
+                                             "mma_f16_relu_cr", "mma_f16_k4_cc", "mma_s8_u8_rc"};
+
+static struct split split_of(const struct trial *t)
+{
+    return (struct split){t->variant->driver == &serial_driver ? SERIAL : PARALLEL, t->c.slices};
+}
+
+static struct refusal parallel_rules(struct policy p) { return split_refusal(p, PARALLEL); }
+
+static bool vary(struct variant *v, struct variation how, struct error *error)
+{
+    return vary_variant(v, how, v->driver == &serial_driver ? gemm_refusal : parallel_rules, error);
+}
+
+static void plan(struct trial *t)
+{
+    struct policy p = policy_of(t->variant);
+    struct split one = {split_of(t).kind, 1};
+    struct matrix w = workspace_of(p, one, t->c.shape);
+    int64_t copies = one.kind == PARALLEL ? max_of(t->c.slices, 0) : 1;
+    plan_gemm(t);
+    trial_inside(t, 0, "workspace", p.acc, copies * w.rows, w.columns);
+    t->slot[SLOT_INSIDES].m.ld = w.ld;
+    t->slot[SLOT_INSIDES].free_gaps = true; /* a row's last vector is stored whole */
+}
+
+static bool twin(const struct trial *t, const struct matrix *m, struct error *error)
+{
+    return split_k_twin(policy_of(t->variant), split_of(t), problem_of(t, m), m[SLOT_INSIDES].data,
+                        error);
+}
+
+static bool launch(const struct trial *t, const struct matrix *m, const struct device *device,
+                   const struct kernels *kernels, struct error *error)
+{
+    return launch_split_k(device, kernels, policy_of(t->variant), split_of(t), problem_of(t, m),
+                          m[SLOT_INSIDES].data, error);
+}
+
+static void owner(const struct trial *t, enum slot slot, struct coord c, struct error *text)
+{
+    struct policy p = policy_of(t->variant);
+    struct shape s = t->c.shape;
+    bool parallel = split_of(t).kind == PARALLEL;
+    if (slot != SLOT_D && parallel) {
+        struct slice k = slice_of(p, split_of(t), s.k, c.row / s.m);
+        fail_more(text, "That is slice %d: k from %d up to %d.\n", c.row / s.m, k.begin, k.end);
+    }
+    if (slot == SLOT_D && parallel) {
+        int across = reduce_grid(p, s).column, vector = c.column / p.vector_out;
+        fail_more(text, "ReduceSplitK's block %d, warp %d, lane %d adds its slices. Before that:\n",
+                  c.row / REDUCE_ROWS * across + vector / WARP_SIZE, c.row % REDUCE_ROWS,
+                  vector % WARP_SIZE);
+    }
+    say_gemm_owner(text, parallel ? partial_policy(p) : p, s, at(c.row % s.m, c.column));
+}
+
+const struct driver parallel_driver = {.label = "parallel",
+                                       .source = "05_reduction/split_k_parallel.cu",
+                                       .kernels = {"gemm_slices", "reduce_split_k"},
+                                       .repacks = true,
+                                       .header = "common/policy.h",
+                                       .type = "policy",
+                                       .fields = policy_fields,
+                                       .vary = vary,
+                                       .needs = gemm_needs,
+                                       .plan = plan,
+                                       .twin = twin,
+                                       .launch = launch,
+                                       .reference = whole_reference,
+                                       .owner = owner};
+
+const struct driver serial_driver = {.label = "serial",
+                                     .source = "05_reduction/split_k_serial.cu",
+                                     .kernels = {"gemm_serial"},
+                                     .repacks = true,
+                                     .header = "common/policy.h",
+                                     .type = "policy",
+                                     .fields = policy_fields,
+                                     .vary = vary,
+                                     .needs = gemm_needs,
+                                     .plan = plan,
+                                     .twin = twin,
+                                     .launch = launch,
+                                     .reference = whole_reference,
+                                     .owner = owner};
+
+static int variants(struct variant *list)
+{
+    struct variant policies[MAX_VARIANTS];
+    int count = 0, policy_count = policy_variants(&parallel_driver, policies);
+    for (struct variant *v = policies; v < policies + policy_count; v++) {
+        v->on_request = true;
+        for (size_t i = 0; i < sizeof usual_policies / sizeof *usual_policies; i++)
+            if (strcmp(v->name, usual_policies[i]) == 0)
+                v->on_request = false;
+        list[count++] = *v;
+        v->driver = &serial_driver;
+        list[count++] = *v;
+    }
+    return count + reduction_variants(list + count);
+}
+
+const struct layer layer5 = {5, "05_reduction", variants, gemm_cases};

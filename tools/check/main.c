@@ -1,0 +1,162 @@
+/**
+ * @file
+ * `make check-layer N`. This file is compiled once for each layer, with LAYER naming it.
+ */
+#include "../../common/gpu.h"
+#include "compare.h"
+#include "emulator.h"
+#include "options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#ifndef LAYER
+#define LAYER layer1
+#endif
+
+/** The table's cases take under a second each. A kernel that runs for a minute is in a loop. */
+enum { TIMEOUT_SECONDS = 60 };
+
+struct check {
+    struct options options;
+    struct selection work;
+    struct device gpu, emulator;
+    bool have_gpu;
+    struct program programs[MAX_VARIANTS];
+    char recording_path[PATH_BYTES];
+    struct recording recorded, fresh;
+    int passed, failed;
+};
+
+/** Decides what runs each kernel, and says so. */
+static bool choose_devices(struct check *check, struct error *error)
+{
+    const char *wanted = check->options.record ? "gpu" : check->options.device;
+    bool emu_wanted = wanted && strcmp(wanted, "emu") == 0;
+    struct error why;
+    check->emulator = emulator_device(check->options.shape ? 0 : TIMEOUT_SECONDS);
+    check->have_gpu = !emu_wanted && gpu_open(&check->gpu, &why);
+    if (wanted && !emu_wanted && !check->have_gpu)
+        return fail(error, "this needs a GPU, but %s. DEVICE=emu needs none.", why.message);
+    if (check->options.record && !strstr(check->gpu.model, "H100"))
+        return fail(error, "recordings come from an H100, and this is a %s", check->gpu.model);
+    if (wanted && !have_nvcc())
+        return fail(error, "kernels need nvcc, and there is none: see docs/setup.md");
+
+    if (!have_nvcc())
+        printf("%s: the twin alone, as there is no nvcc.\n", LAYER.folder);
+    else if (check->have_gpu)
+        printf("%s: the twin, and the kernel on the GPU (%s).\n", LAYER.folder, check->gpu.model);
+    else
+        printf("%s: the twin, and the kernel on the emulator.\n", LAYER.folder);
+
+    for (int i = 0; i < check->work.variant_count; i++) {
+        const struct variant *v = &check->work.variants[i];
+        struct needs needs = v->driver->needs ? v->driver->needs(v) : (struct needs){0};
+        bool fits = check->have_gpu && needs.capability <= check->gpu.capability &&
+                    needs.shared_bytes <= check->gpu.shared_limit;
+        if (check->have_gpu && !fits)
+            printf("%s needs capability %d.%d and %d KiB of shared memory, so it is emulated.\n",
+                   v->name, needs.capability / 10, needs.capability % 10,
+                   ceil_div(needs.shared_bytes, 1024));
+        check->programs[i] =
+            (struct program){.variant = v, .device = fits ? &check->gpu : &check->emulator};
+    }
+    return true;
+}
+
+static void print_indented(const char *text)
+{
+    printf("    ");
+    for (; *text; text++)
+        printf(*text == '\n' ? "\n    " : "%c", *text);
+    printf("\n");
+}
+
+static void print_row(const char *policy, const char *name, const char *shape,
+                      const char *reference, const char *kernel, const char *recording)
+{
+    printf("%-27s %-9s %-12s %-14s %-20s %s\n", policy, name, shape, reference, kernel, recording);
+    fflush(stdout);
+}
+
+static bool check_variant(struct check *check, struct program *program, struct error *error)
+{
+    const struct variant *v = program->variant;
+    bool ok = !have_nvcc() || load_program(program, error), explained = false;
+    for (int i = 0; ok && i < check->work.case_count; i++) {
+        struct test_case c = check->work.cases[i];
+        struct outcome outcome = run_case(v, c, have_nvcc() ? program : NULL, &check->recorded);
+        char policy[64], shape[40], kernel[48];
+        snprintf(policy, sizeof policy, "%s%s %s", v->name, v->varied ? "*" : "", v->driver->label);
+        snprintf(shape, sizeof shape, "%dx%dx%d", c.shape.m, c.shape.n, c.shape.k);
+        snprintf(kernel, sizeof kernel, "%s: %s", have_nvcc() ? program->device->kind : "kernel",
+                 outcome.kernel);
+        print_row(policy, c.name, shape, outcome.reference, kernel, outcome.recording);
+        *(outcome.passed ? &check->passed : &check->failed) += 1;
+        if (check->options.record)
+            ok = recording_add(&check->fresh, outcome.record, error);
+        /* One fault fails most cases. Once for each policy is enough to explain it. */
+        if (!outcome.passed && !explained) {
+            explained = true;
+            print_indented(outcome.why.message);
+            printf("    To repeat it: ");
+            print_repeat(&LAYER, check->options, v, c);
+        }
+    }
+    unload_program(program);
+    return ok;
+}
+
+static bool prepare(struct check *check, int count, char **words, struct error *error)
+{
+    if (!parse_options(&check->options, count, words, error) ||
+        !select_work(&check->work, &LAYER, check->options, error))
+        return false;
+    if (check->options.record && count > 1)
+        return fail(error, "a recording is of all of a layer's cases, and takes no other option");
+    snprintf(check->recording_path, PATH_BYTES, "%s/h100.recording", LAYER.folder);
+    if ((!check->options.record &&
+         !recording_read(&check->recorded, check->recording_path, error)) ||
+        !choose_devices(check, error))
+        return false;
+    if (is_varied(check->options.variation)) {
+        char fields[FIELDS_TEXT_BYTES];
+        const struct variant *v = &check->work.variants[0];
+        print_fields(fields, v->driver->fields, v->settings);
+        printf("%s* is {%.*s}\n", v->name, (int)strlen(fields) - 2, fields);
+    }
+    return !have_nvcc() || build_programs(check->programs, check->work.variant_count, error);
+}
+
+static bool run(struct check *check, struct error *error)
+{
+    printf("\n");
+    print_row("policy", "case", "MxNxK", "twin: float64", "twin: kernel", "twin: H100 recording");
+    for (int i = 0; i < check->work.variant_count; i++)
+        if (!check_variant(check, &check->programs[i], error))
+            return false;
+    printf("\n");
+    if (!have_nvcc())
+        printf("No kernel ran. With a network and without OFFLINE=1, this command fetches nvcc;\n"
+               "docs/setup.md has the other ways to get it.\n");
+    printf("%d passed, %d failed\n", check->passed, check->failed);
+    if (!check->options.record || check->failed > 0)
+        return true;
+    memcpy(check->fresh.gpu, check->gpu.model, sizeof check->fresh.gpu);
+    printf("Writing %s\n", check->recording_path);
+    return recording_write(&check->fresh, check->recording_path, error);
+}
+
+int main(int count, char **words)
+{
+    static struct check check;
+    struct error error;
+    bool ok = prepare(&check, count - 1, words + 1, &error) && run(&check, &error);
+    fflush(stdout);
+    if (!ok)
+        fprintf(stderr, "check-layer %d: %s\n", LAYER.number, error.message);
+    recording_free(&check.recorded);
+    recording_free(&check.fresh);
+    return !ok ? 2 : check.failed > 0;
+}

@@ -1,0 +1,132 @@
+/**
+ * @file
+ * The checker's command line.
+ */
+#include "options.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    size_t offset;
+} known[] = {
+    {"POLICY", offsetof(struct options, policy)},
+    {"TILE", offsetof(struct options, variation.tile)},
+    {"WARP", offsetof(struct options, variation.warp)},
+    {"STAGES", offsetof(struct options, variation.stages)},
+    {"WITH", offsetof(struct options, variation.with)},
+    {"CASE", offsetof(struct options, test_case)},
+    {"SHAPE", offsetof(struct options, shape)},
+    {"SLICES", offsetof(struct options, slices)},
+    {"SEED", offsetof(struct options, seed)},
+    {"DEVICE", offsetof(struct options, device)},
+    {"RECORD", offsetof(struct options, record)},
+};
+enum { KNOWN = sizeof known / sizeof *known };
+
+static const char **option_at(struct options *options, int index)
+{
+    return (const char **)((char *)options + known[index].offset);
+}
+
+bool parse_options(struct options *options, int count, char **words, struct error *error)
+{
+    *options = (struct options){0};
+    for (int w = 0; w < count; w++) {
+        size_t length = strcspn(words[w], "=");
+        int i = 0;
+        while (i < KNOWN &&
+               (strlen(known[i].name) != length || strncmp(known[i].name, words[w], length) != 0))
+            i++;
+        if (i == KNOWN || !words[w][length]) {
+            fail(error, "'%s' is not an option. They are:", words[w]);
+            for (i = 0; i < KNOWN; i++)
+                fail_more(error, " %s=", known[i].name);
+            return false;
+        }
+        *option_at(options, i) = words[w] + length + 1;
+    }
+    return true;
+}
+
+static bool select_variants(struct selection *s, const struct layer *layer, struct options options,
+                            struct error *error)
+{
+    struct variant all[MAX_VARIANTS];
+    int count = layer->variants(all);
+    /* A variation that suits one policy seldom suits the rest, so by default it is of the first. */
+    const char *name = options.policy                 ? options.policy
+                       : is_varied(options.variation) ? all[0].name
+                                                      : NULL;
+    for (struct variant *v = all; v < all + count; v++) {
+        struct error why;
+        if (name ? strcmp(v->name, name) != 0 : v->on_request)
+            continue;
+        if (!v->driver->vary(v, options.variation, &why))
+            return fail(error, "%s%s: %s", v->name,
+                        is_varied(options.variation) ? ", as varied" : "", why.message);
+        v->varied = is_varied(options.variation);
+        s->variants[s->variant_count++] = *v;
+    }
+    if (s->variant_count > 0)
+        return true;
+    fail(error, "layer %d has no policy '%s'. It has:", layer->number, name);
+    for (int i = 0; i < count; i++)
+        if (i == 0 || strcmp(all[i].name, all[i - 1].name) != 0)
+            fail_more(error, " %s", all[i].name);
+    return false;
+}
+
+static bool select_cases(struct selection *s, const struct layer *layer, struct options options,
+                         struct error *error)
+{
+    /* SHAPE alone resizes the first case. */
+    const char *name = options.test_case ? options.test_case
+                       : options.shape   ? layer->cases[0].name
+                                         : NULL;
+    for (const struct test_case *each = layer->cases; each->name; each++) {
+        struct test_case c = *each;
+        c.seed = 1;
+        if (name && strcmp(c.name, name) != 0)
+            continue;
+        if ((options.shape && !parse_shape("SHAPE", options.shape, &c.shape, error)) ||
+            (options.seed && !parse_number("SEED", options.seed, 0, INT_MAX, &c.seed, error)) ||
+            (options.slices && !parse_number("SLICES", options.slices, 1, 65535, &c.slices, error)))
+            return false;
+        s->cases[s->case_count++] = c;
+    }
+    if (s->case_count > 0)
+        return true;
+    fail(error, "layer %d has no case '%s'. It has:", layer->number, name);
+    for (const struct test_case *each = layer->cases; each->name; each++)
+        fail_more(error, " %s", each->name);
+    return false;
+}
+
+bool select_work(struct selection *s, const struct layer *layer, struct options options,
+                 struct error *error)
+{
+    s->variant_count = s->case_count = 0;
+    if (options.device && strcmp(options.device, "gpu") != 0 && strcmp(options.device, "emu") != 0)
+        return fail(error, "DEVICE is '%s', and must be gpu or emu", options.device);
+    if (options.slices && layer->number < 5)
+        return fail(error, "SLICES is for split-K, which begins at layer 5");
+    return select_variants(s, layer, options, error) && select_cases(s, layer, options, error);
+}
+
+void print_repeat(const struct layer *layer, struct options options, const struct variant *variant,
+                  struct test_case c)
+{
+    options.policy = variant->name;
+    options.test_case = c.name;
+    options.record = NULL;
+    printf("make check-layer %d", layer->number);
+    for (int i = 0; i < KNOWN; i++) {
+        const char *value = *option_at(&options, i);
+        if (value)
+            printf(strchr(value, ' ') ? " %s='%s'" : " %s=%s", known[i].name, value);
+    }
+    printf("\n");
+}

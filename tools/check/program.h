@@ -1,0 +1,37 @@
+/**
+ * @file
+ * From a variant to a kernel that is loaded on a device.
+ *
+ * Each variant gets a three-line source file in build/kernels/, which defines POLICY and includes
+ * the layer's kernel. make and nvcc turn that into PTX for the emulator, or a cubin for a GPU.
+ * The environment gives the compiler, in NVCC, and the build folder, in BUILD.
+ */
+#pragma once
+#include "check.h"
+
+/** Room for a path below the build folder. */
+enum { PATH_BYTES = 512 };
+
+/** Fill in the first two fields, and zero the rest. */
+struct program {
+    const struct variant *variant;
+    const struct device *device;
+    char path[PATH_BYTES], repack_path[PATH_BYTES];
+    void *module, *repack_module;
+    struct kernels kernels;
+};
+
+/** Whether NVCC names a compiler. */
+bool have_nvcc(void);
+
+/** Compiles whichever of these programs are out of date, side by side. nvcc prints its errors. */
+bool build_programs(struct program *programs, int count, struct error *error);
+
+/** Loads a program that has been built. Unload it even if this fails. */
+bool load_program(struct program *program, struct error *error);
+
+/** Frees what load_program() made. */
+void unload_program(struct program *program);
+
+/** 64 bits that stand for a variant's driver and policy, whatever its name. */
+uint64_t digest_variant(const struct variant *variant);

@@ -1,0 +1,113 @@
+/**
+ * @file
+ * Recordings: what an H100 gave for each case, as digests.
+ */
+#include "recording.h"
+
+#include "../../common/diff.h"
+#include "program.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char first_line[] = "tiletwin-recording 1\n";
+
+uint64_t record_key(const struct trial *t)
+{
+    uint64_t key = mix(digest_variant(t->variant) ^ (uint64_t)t->c.slices);
+    /* D is among the inputs when it starts as C. */
+    for (int s = 0; s < SLOTS; s++)
+        if (t->slot[s].name && (s < SLOT_INSIDES || s == SLOT_D))
+            key = mix(key ^ digest_matrix(t->slot[s].m));
+    return key;
+}
+
+struct record record_of(const struct trial *t, uint64_t key)
+{
+    struct record record = {.key = key};
+    const char *label = t->variant->driver->label;
+    for (int i = 0; i < OUTPUTS; i++)
+        if (t->slot[SLOT_INSIDES + i].name)
+            record.digests[i] = digest_matrix(t->slot[SLOT_INSIDES + i].m);
+    snprintf(record.label, sizeof record.label, "%s%s%s %s", t->variant->name, *label ? " " : "",
+             label, t->c.name);
+    return record;
+}
+
+const struct record *recording_find(const struct recording *r, uint64_t key)
+{
+    for (int i = 0; i < r->count; i++)
+        if (r->records[i].key == key)
+            return &r->records[i];
+    return NULL;
+}
+
+bool recording_add(struct recording *r, struct record record, struct error *error)
+{
+    struct record *more = realloc(r->records, ((size_t)r->count + 1) * sizeof record);
+    if (!more)
+        return fail(error, "out of memory");
+    r->records = more;
+    r->records[r->count++] = record;
+    return true;
+}
+
+static bool parse_record(const char *line, struct record *record)
+{
+    uint64_t *d = record->digests;
+    _Static_assert(OUTPUTS == 4, "a line has four digests");
+    return sscanf(line,
+                  "%16" SCNx64 " %16" SCNx64 " %16" SCNx64 " %16" SCNx64 " %16" SCNx64
+                  " %95[^\r\n]",
+                  &record->key, &d[0], &d[1], &d[2], &d[3], record->label) == 6;
+}
+
+bool recording_read(struct recording *r, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "r");
+    if (!file)
+        return errno == ENOENT || fail(error, "cannot read %s: %s", path, strerror(errno));
+    char line[256];
+    int version = 0, number = 2;
+    bool ok = fgets(line, sizeof line, file) &&
+              sscanf(line, "tiletwin-recording %4d", &version) == 1 && version == 1 &&
+              fgets(line, sizeof line, file) && sscanf(line, "gpu %95[^\r\n]", r->gpu) == 1;
+    if (!ok)
+        fail(error, "%s is not a recording in format 1", path);
+    while (ok && fgets(line, sizeof line, file)) {
+        struct record record;
+        number++;
+        ok = parse_record(line, &record) ? recording_add(r, record, error)
+                                         : fail(error, "%s:%d is damaged", path, number);
+    }
+    fclose(file);
+    return ok || fail_more(error, ". Restore it with git, or run `make record` on an H100.");
+}
+
+bool recording_write(const struct recording *r, const char *path, struct error *error)
+{
+    char draft[PATH_BYTES];
+    snprintf(draft, sizeof draft, "%s.new", path);
+    FILE *file = fopen(draft, "w");
+    if (!file)
+        return fail(error, "cannot write %s: %s", draft, strerror(errno));
+    fprintf(file, "%sgpu %s\n", first_line, r->gpu);
+    for (const struct record *record = r->records; record < r->records + r->count; record++) {
+        fprintf(file, "%016" PRIx64, record->key);
+        for (int i = 0; i < OUTPUTS; i++)
+            fprintf(file, " %" PRIx64, record->digests[i]);
+        fprintf(file, " %s\n", record->label);
+    }
+    bool ok = !ferror(file);
+    return (fclose(file) == 0 && ok && rename(draft, path) == 0) ||
+           fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+void recording_free(struct recording *r)
+{
+    free(r->records);
+    *r = (struct recording){0};
+}
