@@ -12,6 +12,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* The rest of the core is hidden, so that its names cannot meet those of the user's program. */
+#pragma GCC visibility push(default)
+
 /** How a call ended. Whatever is not EMU_OK comes with a finding, unless it says otherwise. */
 enum emu_status {
     EMU_OK,
@@ -247,3 +250,5 @@ const struct emu_profile *emu_profile(int index);
 
 /** Empties the lists of findings and of profiles. */
 void emu_forget(void);
+
+#pragma GCC visibility pop

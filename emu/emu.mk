@@ -1,6 +1,16 @@
 # The emulator's core, and the parts of common/ that it stands on.
 EMU_CORE_SOURCES := $(filter-out emu/runtime/% emu/tests/%,$(wildcard emu/*.c emu/*/*.c))
-EMU_CORE_OBJECTS := $(call objects,$(EMU_CORE_SOURCES) \
-    common/formats.c common/tensor_core.c common/wavefronts.c)
+EMU_CORE_PARTS := $(call objects,$(EMU_CORE_SOURCES))
+EMU_CORE := $(BUILD)/obj/emu/core.o
+EMU_CORE_OBJECTS := $(EMU_CORE) $(call objects,common/formats.c common/tensor_core.c \
+    common/wavefronts.c)
+
+# The parts become one object that shows only the names in emu.h. The others, such as `emit` and
+# `stop`, could meet those of whatever it is linked with.
+OBJCOPY ?= objcopy
+$(EMU_CORE_PARTS): C_FLAGS += -fvisibility=hidden
+$(EMU_CORE): $(EMU_CORE_PARTS)
+	@$(CC) -r -nostdlib $^ -o $@
+	@$(OBJCOPY) --localize-hidden $@
 
 -include emu/runtime.mk

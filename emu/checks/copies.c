@@ -1,0 +1,165 @@
+/**
+ * @file
+ * Asynchronous copies to shared memory. While one is in flight, any access to its bytes is a race,
+ * barriers or no barriers. When a wait completes it, it becomes a write that its thread made then.
+ */
+#include "history.h"
+
+#include "../machine/mbarriers.h"
+
+#include <stdlib.h>
+
+enum { THREAD_BITS = 10 };
+
+/** One access of a warp's, for the lanes whose part of it is still in flight. */
+struct copy {
+    lane_row offsets, group;
+    uint32_t lanes, bytes, pc;
+    const struct mbarrier *mbarrier; /* which will complete it, or NULL */
+    uint32_t phase, time;            /* that barrier's, and the warp's, when it was attached */
+};
+
+struct warp_copies {
+    lane_row committed;  /* each lane's count of groups */
+    struct copy *copies; /* oldest first */
+    size_t count, capacity;
+};
+
+static struct warp_copies *copies_of(struct warp *w)
+{
+    if (!w->copies)
+        w->copies = arena_allocate(&w->cluster->arena, sizeof *w->copies);
+    return w->copies;
+}
+
+static struct copy *add_copy(struct warp *w)
+{
+    struct warp_copies *list = copies_of(w);
+    list->copies = heap_grow(list->copies, list->count, &list->capacity, sizeof *list->copies);
+    w->cluster->races->copies_in_flight++;
+    return &list->copies[list->count++];
+}
+
+struct rival copy_named(const struct warp *w, uint32_t copier)
+{
+    uint32_t thread = copier % (1 << THREAD_BITS);
+    struct thread who = {w->cluster->number, w->block->warps->number + thread / WARP_SIZE,
+                         (int)(thread % WARP_SIZE)};
+    return (struct rival){who, &w->code[(copier >> THREAD_BITS) - 1], .wrote = true,
+                          .in_flight = true};
+}
+
+/** Marks some lanes' granules as in flight, or as written under a name, or as neither. */
+static void mark(const struct warp *w, const struct copy *copy, uint32_t lanes, bool in_flight,
+                 uint32_t name)
+{
+    struct cluster_races *races = w->cluster->races;
+    uint32_t copier = (copy->pc + 1) << THREAD_BITS | w->first_thread;
+    while (lanes) {
+        uint32_t lane = (uint32_t)pop_lane(&lanes), shift = races->shared.shift;
+        uint32_t last = (copy->offsets[lane] + copy->bytes - 1) >> shift;
+        for (uint32_t granule = copy->offsets[lane] >> shift; granule <= last; granule++) {
+            races->copier[granule] = in_flight ? copier + lane : 0;
+            if (name)
+                races->shared.cells[granule].writer = name + lane;
+        }
+    }
+}
+
+void start_copy(struct warp *w, const struct access *a)
+{
+    struct copy *copy = add_copy(w);
+    *copy = (struct copy){.lanes = a->lanes, .bytes = a->bytes, .pc = pc_of(w, a->in)};
+    copy_lanes(copy->offsets, a->offsets, ALL_LANES);
+    copy_lanes(copy->group, w->copies->committed, ALL_LANES);
+    mark(w, copy, a->lanes, true, 0);
+}
+
+static void complete(struct warp *w, struct copy *copy, uint32_t lanes, uint32_t time)
+{
+    if (lanes)
+        mark(w, copy, lanes, false, record_shared(w, copy->pc, time));
+    copy->lanes &= ~lanes;
+}
+
+static void drop_completed(struct warp *w)
+{
+    struct warp_copies *list = w->copies;
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (list->copies[i].lanes && kept++ != i)
+            list->copies[kept - 1] = list->copies[i];
+    w->cluster->races->copies_in_flight -= (uint32_t)(list->count - kept);
+    list->count = kept;
+}
+
+void commit_copies(struct warp *w, uint32_t lanes)
+{
+    while (w->order && lanes)
+        copies_of(w)->committed[pop_lane(&lanes)]++;
+}
+
+void wait_for_copies(struct warp *w, uint32_t lanes, uint32_t left_pending)
+{
+    struct warp_copies *list = w->copies;
+    if (!list)
+        return;
+    for (size_t i = 0; i < list->count; i++) {
+        uint32_t done = 0;
+#pragma omp simd reduction(| : done)
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            done |= lane_bit[lane] &
+                    -(uint32_t)(list->committed[lane] - list->copies[i].group[lane] > left_pending);
+        complete(w, &list->copies[i], done & lanes & list->copies[i].lanes, w->order->now);
+    }
+    drop_completed(w);
+}
+
+void attach_copies(struct warp *w, uint32_t lanes, const struct mbarrier *m)
+{
+    struct warp_copies *list = w->copies;
+    if (!list)
+        return;
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        if (list->copies[i].mbarrier || !(list->copies[i].lanes & lanes))
+            continue;
+        struct copy *attached = add_copy(w);
+        *attached = list->copies[i];
+        attached->lanes &= lanes;
+        attached->mbarrier = m;
+        attached->phase = m->phase;
+        attached->time = w->order->now;
+        list->copies[i].lanes &= ~lanes;
+    }
+    drop_completed(w);
+}
+
+void complete_copies(struct cluster *c, const struct mbarrier *m)
+{
+    if (!c->races || !c->races->copies_in_flight)
+        return;
+    for (struct warp *w = c->warps; w < c->warps + c->launch->cluster_warps; w++) {
+        /* An arrival covers all of a thread's earlier copies, whichever barrier they went to. */
+        uint32_t covered = 0;
+        for (size_t i = w->copies ? w->copies->count : 0; i-- > 0;) {
+            struct copy *copy = &w->copies->copies[i];
+            covered |= copy->mbarrier == m && copy->phase != m->phase ? copy->lanes : 0;
+            if (copy->mbarrier)
+                complete(w, copy, copy->lanes & covered, copy->time);
+        }
+        if (covered)
+            drop_completed(w);
+    }
+}
+
+void drop_copies(struct cluster *c, bool free_lists)
+{
+    for (struct warp *w = c->warps; w < c->warps + c->launch->cluster_warps; w++) {
+        struct warp_copies *list = w->copies;
+        for (; list && list->count; list->count--)
+            mark(w, &list->copies[list->count - 1], list->copies[list->count - 1].lanes, false, 0);
+        if (list && free_lists)
+            free(list->copies);
+    }
+    c->races->copies_in_flight = 0;
+}

@@ -1,0 +1,131 @@
+/**
+ * @file
+ * Collects drafts, and boils them down to one finding for each mistake.
+ */
+#include "findings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct news {
+    const void *second; /* the table's key points here */
+    uint64_t cluster, other_cluster;
+};
+
+bool is_news(struct cluster *c, const void *first, const void *second, uint64_t cluster,
+             uint64_t other_cluster)
+{
+    struct text key = {(const char *)&second, sizeof second};
+    struct news *known = table_get(&c->filed, (uintptr_t)first, key);
+    if (known && (known->cluster != cluster ? known->cluster < cluster
+                                            : known->other_cluster <= other_cluster))
+        return false;
+    if (!known) {
+        known = arena_allocate(&c->arena, sizeof *known);
+        known->second = second;
+        key.start = (const char *)&known->second;
+        table_set(&c->arena, &c->filed, (uintptr_t)first, key, known);
+    }
+    *known = (struct news){second, cluster, other_cluster};
+    return true;
+}
+
+void file_draft(struct cluster *c, const struct draft *draft)
+{
+    struct launch *l = c->launch;
+    pthread_mutex_lock(&l->lock);
+    l->drafts = arena_grow(&l->arena, l->drafts, l->draft_count, sizeof *draft);
+    struct draft *filed = &l->drafts[l->draft_count];
+    *filed = *draft;
+    if (!draft->cluster)
+        filed->cluster = filed->other_cluster = c->number;
+    filed->sequence = l->draft_count++;
+    pthread_mutex_unlock(&l->lock);
+}
+
+static bool same_line(const struct site *a, const struct site *b)
+{
+    return a && b && a->line == b->line && strcmp(a->file, b->file) == 0;
+}
+
+bool same_site(const struct site *a, const struct site *b)
+{
+    while (same_line(a, b)) {
+        a = a->caller;
+        b = b->caller;
+    }
+    return !a && !b;
+}
+
+static int compare(uint64_t a, uint64_t b) { return (a > b) - (a < b); }
+
+static int by_order(const void *first, const void *second)
+{
+    const struct draft *a = first, *b = second;
+    return 4 * compare(a->cluster, b->cluster) + 2 * compare(a->other_cluster, b->other_cluster) +
+           compare(a->sequence, b->sequence);
+}
+
+/** Whether a draft says nothing that an earlier one has not. */
+static bool repeats(const struct draft *a, const struct draft *earlier)
+{
+    if (a->kind != earlier->kind || a->severity > earlier->severity)
+        return false;
+    if (same_site(a->site, earlier->site))
+        return true;
+    /* Races that share a line nearly always share their missing barrier too. */
+    return a->kind == EMU_RACE &&
+           (same_site(a->site, earlier->other_site) || same_site(a->other_site, earlier->site) ||
+            same_site(a->other_site, earlier->other_site));
+}
+
+/** Cites a line, and the line of the user's that it was inlined into, if there is one. */
+static void cite(struct emu_finding *finding, const struct site *site, const char *note)
+{
+    finding->locations[finding->location_count++] =
+        (struct emu_location){site->file, site->line, note};
+    const struct site *caller = site->caller;
+    while (same_line(caller, site))
+        caller = caller->caller;
+    if (caller)
+        finding->locations[finding->location_count++] =
+            (struct emu_location){caller->file, caller->line, "in a call from here"};
+}
+
+static void publish(const struct draft *draft)
+{
+    struct emu_finding finding = {.kind = draft->kind,
+                                  .severity = draft->severity,
+                                  .message = draft->message.text,
+                                  .mend = draft->mend};
+    cite(&finding, draft->site, NULL);
+    if (draft->other_site)
+        cite(&finding, draft->other_site, draft->other_note.text);
+    emu_report(&finding);
+}
+
+void report_at(const struct site *site, enum emu_kind kind, const char *message)
+{
+    publish(&(struct draft){kind, EMU_ERROR, site, .message = phrase("%s", message)});
+}
+
+bool publish_findings(struct launch *l)
+{
+    if (l->draft_count)
+        qsort(l->drafts, l->draft_count, sizeof *l->drafts, by_order);
+    /* Clusters after one that stopped may or may not have run. */
+    size_t count = 0;
+    bool any_race = false, any_error = false;
+    for (; count < l->draft_count && l->drafts[count].cluster <= l->stopped_at; count++)
+        any_race |= l->drafts[count].kind == EMU_RACE && l->drafts[count].severity == EMU_ERROR;
+    for (const struct draft *draft = l->drafts; count > 0; draft++, count--) {
+        /* A read that wins a race finds nothing there yet, which is the same mistake. */
+        bool wanted = !(any_race && draft->kind == EMU_UNINITIALIZED);
+        for (const struct draft *earlier = l->drafts; wanted && earlier < draft; earlier++)
+            wanted = !repeats(draft, earlier);
+        if (wanted)
+            publish(draft);
+        any_error |= draft->severity == EMU_ERROR;
+    }
+    return any_error;
+}

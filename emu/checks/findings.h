@@ -1,0 +1,75 @@
+/**
+ * @file
+ * How checkers word and file what they find. Findings are drafts until the launch ends. Then the
+ * lowest block's account of each mistake is published, so the host's threads make no difference.
+ */
+#pragma once
+#include "../machine/access.h"
+
+enum { PHRASE_BYTES = 512 };
+
+/** A string that can be returned, and needs no freeing. */
+struct phrase {
+    char text[PHRASE_BYTES];
+};
+
+/** sprintf(), cut short if need be. */
+struct phrase phrase(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** A thread anywhere in the grid. */
+struct thread {
+    uint64_t cluster;
+    uint32_t warp; /**< in the cluster */
+    int lane;
+};
+
+/** One of a warp's threads. */
+static inline struct thread thread_in(const struct warp *w, int lane)
+{
+    return (struct thread){w->cluster->number, w->number, lane};
+}
+
+/** "thread (3,1) of block (0,2)", with as many coordinates as the launch uses. */
+struct phrase thread_phrase(const struct launch *l, struct thread t);
+
+/** "thread (3,1)". */
+struct phrase thread_in_block_phrase(const struct launch *l, uint32_t thread);
+
+/** "the shared array 'As'". */
+struct phrase array_phrase(const struct launch *l, const struct shared_array *array);
+
+/** "the 4096-byte allocation of argument 2", or a variable's name. */
+struct phrase allocation_phrase(const struct launch *l, const struct allocation *allocation);
+
+/** "byte 64 of the shared array 'As'", for one lane of an access. */
+struct phrase place_phrase(const struct launch *l, const struct access *a, int lane);
+
+/** A finding that is not published yet. */
+struct draft {
+    enum emu_kind kind;
+    enum emu_severity severity;
+    const struct site *site;
+    struct phrase message;
+    const char *mend;
+    const struct site *other_site; /**< or NULL */
+    struct phrase other_note;
+    /** Drafts are ordered by these: the cluster, the other party's, then when they were filed. */
+    uint64_t cluster, other_cluster, sequence;
+};
+
+/** Whether a pair of things, such as instructions, is new to this cluster's storage or has only
+ * been met in later clusters. It saves wording the same draft for every thread. */
+bool is_news(struct cluster *c, const void *first, const void *second, uint64_t cluster,
+             uint64_t other_cluster);
+
+/** Files a draft. Unless its `cluster` is set, that is this one. */
+void file_draft(struct cluster *c, const struct draft *draft);
+
+/** Publishes one finding for each mistake among a launch's drafts. True if any is an error. */
+bool publish_findings(struct launch *l);
+
+/** Publishes an error at once. */
+void report_at(const struct site *site, enum emu_kind kind, const char *message);
+
+/** Whether two sites are the same line, reached through the same inlined calls. */
+bool same_site(const struct site *a, const struct site *b);

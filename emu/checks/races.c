@@ -1,0 +1,150 @@
+/**
+ * @file
+ * Compares each access with the cells of its granules, and enters it in them.
+ */
+#include "history.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { LOCKED_PAGE_SHIFT = 12 };
+
+/** One access on its way through a ledger. */
+struct visit {
+    struct warp *w;
+    const struct access *a;
+    struct ledger ledger;
+    uint32_t oldest;  /* the least name that means somebody */
+    uint32_t name;    /* of the access's lane 0 */
+    uint32_t cleared; /* the record last found to come before every lane */
+};
+
+static const struct record *record_of(const struct visit *v, uint32_t name)
+{
+    return &v->ledger.records[(name >> LANE_BITS) - v->ledger.first];
+}
+
+/** Returns whether an earlier access comes before one lane's. If it does not, they are judged. */
+static bool compare(struct visit *v, int lane, uint32_t name, bool wrote)
+{
+    const struct record *r = record_of(v, name);
+    struct thread thread = {r->cluster, r->warp, (int)(name % WARP_SIZE)};
+    if (!happens_before(thread, r->time, v->w, lane)) {
+        judge_conflict(v->w, v->a, lane,
+                       &(struct rival){thread, &v->w->code[r->pc], wrote, false,
+                                       name >> LANE_BITS == v->name >> LANE_BITS});
+        return false;
+    }
+    if (r->warp != v->w->number || r->cluster != v->w->cluster->number ||
+        r->time <= v->w->order->seen->time[r->warp])
+        v->cleared = name >> LANE_BITS;
+    return true;
+}
+
+INLINED bool comes_before(struct visit *v, int lane, uint32_t name, bool wrote)
+{
+    return name < v->oldest || name >> LANE_BITS == v->cleared || compare(v, lane, name, wrote);
+}
+
+/** How far a reader is from a lane: the further, the more it takes to order them. */
+INLINED uint64_t distance(const struct visit *v, int lane, uint32_t name)
+{
+    if (name < v->oldest)
+        return 0;
+    const struct record *r = record_of(v, name);
+    if (r->cluster != (uint32_t)v->w->cluster->number)
+        return UINT64_MAX - r->cluster; /* keep the lowest, whatever order clusters run in */
+    return r->warp != v->w->number ? 2 : (int)(name % WARP_SIZE) != lane;
+}
+
+INLINED void read_cell(struct visit *v, int lane, struct cell *cell)
+{
+    comes_before(v, lane, cell->writer, true);
+    uint64_t displaced = distance(v, lane, cell->reader);
+    if (displaced && displaced >= distance(v, lane, cell->other_reader))
+        cell->other_reader = cell->reader;
+    cell->reader = v->name + (uint32_t)lane;
+}
+
+INLINED void write_cell(struct visit *v, int lane, struct cell *cell)
+{
+    bool ordered = comes_before(v, lane, cell->writer, true);
+    ordered &= comes_before(v, lane, cell->other_reader, false);
+    ordered &= comes_before(v, lane, cell->reader, false);
+    if (ordered)
+        *cell = (struct cell){v->name + (uint32_t)lane, 0, 0};
+    else if (cell->writer < v->oldest ||
+             record_of(v, cell->writer)->cluster >= v->w->cluster->number)
+        cell->writer = v->name + (uint32_t)lane;
+}
+
+INLINED void visit_lane(struct visit *v, int lane, uint64_t offset)
+{
+    struct cell *cell = &v->ledger.cells[offset >> v->ledger.shift];
+    const struct cell *last = &v->ledger.cells[(offset + v->a->bytes - 1) >> v->ledger.shift];
+    for (; cell <= last; cell++) {
+        if (v->a->kind == ACCESS_READ)
+            read_cell(v, lane, cell);
+        else
+            write_cell(v, lane, cell);
+    }
+}
+
+static void check_copies_in_flight(struct warp *w, const struct access *a)
+{
+    const struct cluster_races *races = w->cluster->races;
+    for (uint32_t rest = a->lanes; rest;) {
+        int lane = pop_lane(&rest);
+        uint32_t last = (a->offsets[lane] + a->bytes - 1) >> races->shared.shift;
+        for (uint32_t granule = a->offsets[lane] >> races->shared.shift; granule <= last;
+             granule++) {
+            if (races->copier[granule]) {
+                struct rival copy = copy_named(w, races->copier[granule]);
+                judge_conflict(w, a, lane, &copy);
+            }
+        }
+    }
+}
+
+static void check_shared(struct warp *w, const struct access *a)
+{
+    struct cluster_races *races = w->cluster->races;
+    if (races->copies_in_flight)
+        check_copies_in_flight(w, a);
+    struct visit v = {w, a, .name = record_shared(w, pc_of(w, a->in), w->order->now)};
+    v.ledger = races->shared;
+    v.oldest = v.ledger.first << LANE_BITS;
+    for (uint32_t rest = a->lanes; rest;) {
+        int lane = pop_lane(&rest);
+        visit_lane(&v, lane, a->offsets[lane]);
+    }
+    if (a->in->memory.asynchronous && a->kind == ACCESS_WRITE)
+        start_copy(w, a);
+}
+
+static void check_global(struct warp *w, const struct access *a)
+{
+    struct launch_races *races = w->cluster->launch->races;
+    struct cell *cells = global_cells(w->cluster->launch, a);
+    struct visit v = {w, a, {cells, races->records, 0, races->global_shift}, .oldest = WARP_SIZE};
+    v.name = cells ? record_global(w, pc_of(w, a->in)) : 0;
+    for (uint32_t rest = v.name ? a->lanes : 0; rest;) {
+        uint64_t page = (a->origin + a->offsets[first_lane(rest)]) >> LOCKED_PAGE_SHIFT;
+        _Atomic bool *lock = &races->locks[page % LOCKS].held;
+        while (atomic_exchange_explicit(lock, true, memory_order_acquire))
+            sched_yield();
+        while (rest && (a->origin + a->offsets[first_lane(rest)]) >> LOCKED_PAGE_SHIFT == page) {
+            int lane = pop_lane(&rest);
+            visit_lane(&v, lane, a->origin + a->offsets[lane]);
+        }
+        atomic_store_explicit(lock, false, memory_order_release);
+    }
+}
+
+void check_races(struct warp *w, const struct access *a)
+{
+    if (a->space == SPACE_SHARED)
+        check_shared(w, a);
+    else if (a->space == SPACE_GLOBAL)
+        check_global(w, a);
+}

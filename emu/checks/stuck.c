@@ -1,0 +1,191 @@
+/**
+ * @file
+ * Words the findings about divergent barriers, deadlocks and timeouts.
+ */
+#include "stuck.h"
+
+#include "../machine/mbarriers.h"
+#include "../state.h"
+#include "bounds.h"
+#include "findings.h"
+
+static const char *const hoist_the_barrier =
+    "every thread of a block must reach the same __syncthreads(): move it out of the branch, or "
+    "the loop, that only some take, and guard just the loads and stores";
+
+static struct phrase name_of(const struct warp *w, int lane)
+{
+    return thread_phrase(w->cluster->launch, thread_in(w, lane));
+}
+
+void check_same_barrier(struct warp *w, const struct instruction *in, int lane,
+                        const struct barrier *b)
+{
+    if (same_site(in->site, b->instruction->site)) /* the compiler has made copies of one call */
+        return;
+    struct phrase other = thread_in_block_phrase(w->cluster->launch, b->first_thread);
+    file_draft(w->cluster,
+               &(struct draft){EMU_DIVERGENT_BARRIER, EMU_ERROR, in->site,
+                               phrase("%s waits at this barrier, while %s waits at another",
+                                      name_of(w, lane).text, other.text),
+                               hoist_the_barrier, b->instruction->site,
+                               .other_note = phrase("%s waits here", other.text)});
+    stop(w, EMU_STUCK);
+}
+
+void warn_of_exited_threads(struct warp *w, const struct barrier *b)
+{
+    const struct launch *l = w->cluster->launch;
+    const struct block *block = w->block;
+    /* The barriers that follow have the same threads missing, for the same reason. */
+    if (!l->checked || !is_news(w->cluster, block->first_exit, l, w->cluster->number, 0))
+        return;
+    const struct warp *gone = &block->warps[block->first_to_exit / WARP_SIZE];
+    file_draft(w->cluster,
+               &(struct draft){EMU_DIVERGENT_BARRIER, EMU_WARNING, b->instruction->site,
+                               phrase("%s exits without reaching this barrier, as %u of the "
+                                      "block's %u threads do; an H100 excuses them, but whatever "
+                                      "they were to store first is missing",
+                                      name_of(gone, (int)(block->first_to_exit % WARP_SIZE)).text,
+                                      l->block_threads - block->live_threads, l->block_threads),
+                               .mend = hoist_the_barrier});
+}
+
+void report_bad_barrier(struct warp *w, const struct instruction *in, int lane, uint32_t number,
+                        uint32_t count)
+{
+    report_fault(w, in, lane, EMU_DIVERGENT_BARRIER, EMU_ILLEGAL_INSTRUCTION,
+                 phrase("uses barrier %u with a count of %u, but barriers are numbered from 0 to "
+                        "%d and count whole warps",
+                        number, count, BARRIERS - 1)
+                     .text);
+}
+
+void report_lane_outside_mask(struct warp *w, const struct instruction *in, int lane)
+{
+    report_fault(w, in, lane, EMU_DIVERGENT_BARRIER, EMU_ILLEGAL_INSTRUCTION,
+                 phrase("is lane %d, which this instruction's mask, %#x, leaves out", lane,
+                        operand_row(w, in, 0)[lane])
+                     .text);
+}
+
+/** Adds a note on a lane that waits elsewhere in the same warp, if there is one. */
+static void note_absent_lane(const struct warp *w, uint32_t absent, struct draft *draft)
+{
+    if (!absent)
+        return;
+    int lane = first_lane(absent);
+    draft->other_site = w->code[w->waits_at[lane]].site;
+    draft->other_note = phrase("%s waits here instead", name_of(w, lane).text);
+}
+
+static struct draft split_warp(const struct warp *w)
+{
+    uint32_t waiting = w->converging ? w->converging : w->gathering ? w->gathering : w->at_barrier;
+    uint32_t lanes = lanes_held_together(w, waiting);
+    int lane = first_lane(lanes);
+    const struct instruction *in = &w->code[w->waits_at[lane]];
+    struct draft draft = {EMU_DIVERGENT_BARRIER, EMU_ERROR, in->site, .mend = hoist_the_barrier};
+    uint32_t wanted = ALL_LANES;
+    if (w->converging) {
+        draft.mend = "a matrix instruction needs all 32 lanes of a warp: branch on the warp's "
+                     "index and not the thread's, and launch whole warps";
+    } else if (w->gathering) {
+        wanted = operand_row(w, in, 0)[lane];
+        draft.mend = "every lane in the mask must make the same call with the same mask: move it "
+                     "out of the branch, or name only the lanes that take it";
+    }
+    draft.message = phrase("%s waits here for lanes %#x of its warp, and only lanes %#x can arrive",
+                           name_of(w, lane).text, wanted, lanes);
+    note_absent_lane(w, wanted & w->live & ~lanes, &draft);
+    return draft;
+}
+
+static const struct barrier *barrier_holding(const struct warp *w)
+{
+    for (const struct barrier *b = w->block->barriers; b < w->block->barriers + BARRIERS; b++)
+        if (b->waiting & lane_bit[w->first_thread / WARP_SIZE])
+            return b;
+    return NULL;
+}
+
+static struct draft unfilled_barrier(const struct warp *w)
+{
+    const struct barrier *b = barrier_holding(w);
+    int lane = first_lane(w->live);
+    struct draft draft = {
+        EMU_DEADLOCK, EMU_ERROR, w->code[w->waits_at[lane]].site,
+        phrase("%s waits at barrier %d for %u threads, and only %d can arrive",
+               name_of(w, lane).text, (int)(b - w->block->barriers),
+               (b->expected ? b->expected : w->block->live_warps) * WARP_SIZE,
+               count_lanes(b->arrived) * WARP_SIZE),
+        .mend = "give each barrier the count of the threads that use it, and have warps that "
+                "share two barriers take them in the same order"};
+    for (uint32_t i = 0; i < w->cluster->launch->block_warps && !draft.other_site; i++)
+        if (!(b->arrived & lane_bit[i]))
+            note_absent_lane(&w->block->warps[i], w->block->warps[i].live, &draft);
+    return draft;
+}
+
+void report_all_blocked(struct cluster *c)
+{
+    /* A warp at odds with itself is the cause, and those that wait for it only the effect. */
+    struct warp *culprit = c->warps;
+    for (struct warp *w = c->warps + c->launch->cluster_warps; w-- > c->warps;)
+        if (w->live && (!culprit->live || barrier_holding(culprit) || !barrier_holding(w)))
+            culprit = w;
+    struct draft draft = barrier_holding(culprit) ? unfilled_barrier(culprit) : split_warp(culprit);
+    file_draft(c, &draft);
+    stop(culprit, EMU_STUCK);
+}
+
+static struct phrase awaited_phrase(const struct launch *l, const struct mbarrier *m)
+{
+    struct access place = {.offsets = {m->offset}, .space = SPACE_SHARED};
+    return phrase("on the mbarrier at %s, whose phase %u still waits for %lld of its %lld arrivals "
+                  "and for %lld bytes",
+                  place_phrase(l, &place, 0).text, m->phase, (long long)m->pending,
+                  (long long)m->expected, (long long)m->pending_bytes);
+}
+
+void report_endless_spin(struct cluster *c, bool blocks_left)
+{
+    /* The first warp that polls and can run, or else one that polls between barriers. */
+    const struct warp *spinner = NULL;
+    for (const struct warp *w = c->warps + c->launch->cluster_warps; w-- > c->warps;)
+        if (w->live && w->last_poll && (!spinner || w->path_count || !spinner->path_count))
+            spinner = w;
+    if (!spinner)
+        return;
+    struct phrase name = name_of(spinner, first_lane(spinner->last_poll_lanes));
+    struct draft draft = {
+        EMU_DEADLOCK, EMU_ERROR, spinner->last_poll->site,
+        phrase("%s spins here on a value that no running thread will change", name.text),
+        .mend = "check that something sets the flag, that it starts from the "
+                "right value, and that it is read as volatile or atomic"};
+    if (spinner->awaited) {
+        draft.message = phrase("%s waits for ever %s", name.text,
+                               awaited_phrase(c->launch, spinner->awaited).text);
+        draft.mend = "make the count, the expected bytes and the phase agree with what arrives";
+        draft.other_site = spinner->awaited->initialised_by->site;
+        draft.other_note = phrase("the mbarrier is initialised here");
+    } else if (blocks_left) {
+        draft.mend = "an H100 cannot hold this whole grid at once, so a block may wait only for "
+                     "blocks with lower indices";
+    }
+    file_draft(c, &draft);
+}
+
+void report_timeout(struct cluster *c)
+{
+    const struct warp *w = c->warps, *end = w + c->launch->cluster_warps;
+    while (w < end && !w->path_count)
+        w++;
+    struct phrase where =
+        w < end ? name_of(w, first_lane(w->paths[0].lanes)) : phrase("the kernel");
+    file_draft(c, &(struct draft){EMU_DEADLOCK, EMU_ERROR,
+                                  c->warps->code[w < end ? w->paths[0].pc : 0].site,
+                                  phrase("%s is still running here after the limit of %g seconds",
+                                         where.text, emu_current_options.timeout_seconds),
+                                  .mend = "check that the loop can end, or allow more time"});
+}

@@ -1,0 +1,249 @@
+/**
+ * @file
+ * Follows uninitialised bits through the registers.
+ */
+#include "taint.h"
+
+#include "findings.h"
+
+enum { MOST_MOVED_OPERANDS = 32 };
+
+static uint32_t *shadow_row(const struct warp *w, uint32_t row)
+{
+    return w->rows[w->taint->rows + row];
+}
+
+static uint32_t rows_of(struct operand operand) { return operand.bits > 32 ? 2 : 1; }
+
+/** The bits of a word that an operand has. The rest of a narrow register's row means nothing. */
+static uint32_t bits_used(struct operand operand)
+{
+    return operand.bits < 32 ? (1U << operand.bits) - 1 : UINT32_MAX;
+}
+
+VECTORIZED static uint32_t spoilt_lanes(const struct warp *w, struct operand operand)
+{
+    uint32_t lanes = 0, used = bits_used(operand);
+    for (uint32_t row = operand.row; row < operand.row + rows_of(operand); row++) {
+        if (!w->taint->origins[row])
+            continue;
+        const uint32_t *shadow = shadow_row(w, row);
+#pragma omp simd reduction(| : lanes)
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            lanes |= lane_bit[lane] & -(uint32_t)((shadow[lane] & used) != 0);
+    }
+    return lanes;
+}
+
+static uint32_t origin_of(const struct warp *w, struct operand operand)
+{
+    const uint32_t *origins = &w->taint->origins[operand.row];
+    return origins[0] ? origins[0] : origins[operand.bits > 32];
+}
+
+VECTORIZED void settle_origin(struct warp *w, uint32_t row, uint32_t origin)
+{
+    uint32_t *known = &w->taint->origins[row];
+    bool spoilt = lanes_set_in(shadow_row(w, row));
+    w->watchers += (uint32_t)(spoilt - (*known != 0));
+    *known = !spoilt ? 0 : origin ? origin : *known ? *known : FROM_REGISTER;
+}
+
+void taint_unset_register(struct warp *w, uint32_t row, uint32_t lanes)
+{
+    if (w->taint) {
+        fill_lanes(shadow_row(w, row), UINT32_MAX, lanes);
+        settle_origin(w, row, FROM_REGISTER);
+    }
+}
+
+void taint_clear_register(struct warp *w, uint32_t row, uint32_t lanes)
+{
+    if (w->taint && w->taint->origins[row]) {
+        fill_lanes(shadow_row(w, row), 0, lanes);
+        settle_origin(w, row, 0);
+    }
+}
+
+static const char *memory_name(const struct launch *l, const struct instruction *load,
+                               struct phrase *buffer)
+{
+    if (load->memory.array) {
+        *buffer = array_phrase(l, &l->program->arrays[load->memory.array - 1]);
+        return buffer->text;
+    }
+    static const char *const names[] = {"memory", "global memory", "shared memory",
+                                        "a local variable", "a parameter"};
+    return names[load->memory.space];
+}
+
+void report_uninitialized(struct warp *w, const struct instruction *in, int lane, uint32_t origin,
+                          const char *use)
+{
+    const struct launch *l = w->cluster->launch;
+    origin = origin_through(w, in, origin);
+    const struct instruction *source = &w->code[(origin >> ORIGIN_KIND_BITS) - 1];
+    if (!is_news(w->cluster, source, w->cluster, w->cluster->number, 0))
+        return;
+    struct phrase who = thread_phrase(l, thread_in(w, lane)), buffer;
+    struct draft draft = {EMU_UNINITIALIZED,
+                          EMU_ERROR,
+                          source->site,
+                          phrase("a variable is used here before it has a value, and in %s the "
+                                 "result reaches %s",
+                                 who.text, use),
+                          "set the variable first; an accumulator starts at 0, and a fragment "
+                          "with fill_fragment()",
+                          in->site,
+                          .other_note = phrase("it reaches %s here", use)};
+    if (origin % (1 << ORIGIN_KIND_BITS) == FROM_NAN) {
+        draft.severity = EMU_WARNING;
+        draft.message =
+            phrase("the compiler has put a constant NaN here, as it does for a variable "
+                   "with no value, and in %s it reaches %s",
+                   who.text, use);
+    } else if (origin % (1 << ORIGIN_KIND_BITS) == FROM_LOAD) {
+        draft.message =
+            phrase("this loads a part of %s that was never written, and in %s the value "
+                   "reaches %s",
+                   memory_name(l, source, &buffer), who.text, use);
+        draft.mend = source->memory.space == SPACE_GLOBAL
+                         ? "copy to the allocation or clear it first; with beta = 0, do not read C"
+                         : "write every element that is read, with zeros where a tile overhangs";
+    }
+    file_draft(w->cluster, &draft);
+}
+
+void demand_value(struct warp *w, const struct instruction *in, struct operand operand,
+                  uint32_t lanes, const char *use)
+{
+    uint32_t origin = origin_of(w, operand), spoilt = origin ? lanes & spoilt_lanes(w, operand) : 0;
+    if (spoilt)
+        report_uninitialized(w, in, first_lane(spoilt), origin, use);
+}
+
+/** Spoils the whole of every output in some lanes. */
+VECTORIZED static void spoil_outputs(struct warp *w, const struct instruction *in, uint32_t lanes,
+                                     uint32_t spoilt)
+{
+    for (const struct operand *output = in->operands; output < inputs_of(in); output++) {
+        for (uint32_t i = 0; i < rows_of(*output); i++) {
+            uint32_t *shadow = shadow_row(w, output->row + i);
+            if (lanes & ~spoilt && w->taint->origins[output->row + i])
+                fill_lanes(shadow, 0, lanes);
+            fill_lanes(shadow, bits_used(*output), spoilt);
+        }
+    }
+}
+
+/** The instruction itself moves the shadow's bits just as it moves the real ones. */
+static void run_on_shadow(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    struct operand operands[MOST_MOVED_OPERANDS];
+    struct instruction twin = *in;
+    uint32_t misled = 0;
+    twin.operands = operands;
+    for (int i = 0; i < in->operand_count; i++) {
+        operands[i] = in->operands[i];
+        if (i >= in->output_count && in->steering >> (i - in->output_count) & 1)
+            misled |= spoilt_lanes(w, operands[i]);
+        else
+            operands[i].row += w->taint->rows;
+    }
+    in->run(w, &twin, lanes);
+    if (misled & lanes)
+        spoil_outputs(w, in, misled & lanes, misled & lanes);
+}
+
+static uint32_t whole_halves(uint32_t shadow)
+{
+    return (shadow & 0xffff ? 0xffff : 0) | (shadow >> 16 ? 0xffff0000 : 0);
+}
+
+/** The rules under which a word of the output depends only on that word of the inputs. */
+static uint32_t shadow_word(const struct warp *w, const struct instruction *in, uint32_t word,
+                            int lane)
+{
+    const struct operand *inputs = inputs_of(in);
+    uint32_t any = 0, undecided = UINT32_MAX;
+    for (int i = 0; i < in->operand_count - 1; i++) {
+        uint32_t row = word < rows_of(inputs[i]) ? inputs[i].row + word : ZERO_ROW;
+        uint32_t shadow = shadow_row(w, row)[lane], value = w->rows[row][lane];
+        any |= in->taint != TAINT_PAIRS ? shadow : !shadow ? 0 : i ? 0xffff : 0xffff0000;
+        undecided &= shadow | (in->taint == TAINT_AND ? value : ~value);
+    }
+    if (in->taint == TAINT_AND || in->taint == TAINT_OR)
+        return any & undecided;
+    return in->taint == TAINT_HALVES ? whole_halves(any) : any;
+}
+
+static void spread_by_words(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    struct operand output = in->operands[0];
+    while (lanes) {
+        int lane = pop_lane(&lanes);
+        for (uint32_t word = 0; word < rows_of(output); word++)
+            shadow_row(w, output.row + word)[lane] =
+                shadow_word(w, in, word, lane) & bits_used(output);
+    }
+}
+
+static void spread(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    uint32_t origin = 0, spoilt = 0;
+    for (int i = in->output_count; i < in->operand_count; i++) {
+        uint32_t here = spoilt_lanes(w, in->operands[i]) & lanes;
+        /* Taint in other lanes counts only if none is in these: a shuffle may bring it over. */
+        if ((here && !spoilt) || (!origin && in->taint != TAINT_ANY))
+            origin = origin_of(w, in->operands[i]);
+        spoilt |= here;
+    }
+    if (!origin || in->taint == TAINT_ANY)
+        spoil_outputs(w, in, lanes, spoilt);
+    else if (in->taint == TAINT_MOVES)
+        run_on_shadow(w, in, lanes);
+    else if (in->taint == TAINT_CUSTOM)
+        in->spread(w, in, lanes);
+    else
+        spread_by_words(w, in, lanes);
+    origin = origin ? origin_through(w, in, origin) : 0;
+    for (int i = 0; i < in->output_count; i++)
+        for (uint32_t word = 0; word < rows_of(in->operands[i]); word++)
+            settle_origin(w, in->operands[i].row + word, origin);
+}
+
+/** A copy of no bytes may have any address, and so may the idle lanes of an ldmatrix. */
+static uint32_t lanes_with_address(const struct warp *w, const struct instruction *in,
+                                   uint32_t lanes)
+{
+    if (!in->memory.sized)
+        return lanes & ALL_LANES >> in->memory.idle_lanes;
+    struct operand size = inputs_of(in)[1];
+    uint32_t nonzero = lanes_set_in(w->rows[size.row]);
+    return lanes & (size.bits > 1 ? nonzero : ~nonzero);
+}
+
+void taint_instruction(struct warp *w, const struct instruction *in, uint32_t lanes,
+                       uint32_t admitted)
+{
+    uint32_t any = in->flags & GUARDED ? origin_of(w, in->guard) : 0;
+    for (int i = 0; i < in->operand_count; i++)
+        any |= origin_of(w, in->operands[i]);
+    if (!any)
+        return;
+    if (in->flags & GUARDED)
+        demand_value(w, in, in->guard, lanes, "a branch");
+    if (!admitted)
+        return;
+    if (in->flags & (READS_MEMORY | WRITES_MEMORY)) {
+        demand_value(w, in, *inputs_of(in), lanes_with_address(w, in, admitted), "an address");
+        for (int i = 0; i < in->output_count; i++)
+            for (uint32_t word = 0; word < rows_of(in->operands[i]); word++)
+                taint_clear_register(w, in->operands[i].row + word, admitted);
+    } else if (in->taint == TAINT_DECIDES) {
+        for (int i = 0; i < in->operand_count; i++)
+            demand_value(w, in, in->operands[i], admitted, "a branch");
+    } else {
+        spread(w, in, admitted);
+    }
+}

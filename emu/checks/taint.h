@@ -1,0 +1,73 @@
+/**
+ * @file
+ * The checker of uninitialised values. Loading one is no mistake: ragged tiles and the last
+ * prefetch do it and drop the result. So such a value is followed, bit by bit, and reported only if
+ * it reaches a global store, an address or a branch.
+ *
+ * Each row has a shadow row, whose set bits are the ones with no value, and an origin, which says
+ * where they came from. A row with no origin has a shadow of zeros, and a warp with no such row
+ * costs nothing to watch. In an unchecked launch the functions that instructions call do nothing.
+ */
+#pragma once
+#include "../machine/access.h"
+
+/** Where an uninitialised value came from: a kind, with 1 + an instruction's place above it. */
+enum origin_kind {
+    FROM_REGISTER = 1, /**< that instruction read a register that was never set */
+    FROM_NAN,          /**< it read the NaN that nvcc puts in place of such a register */
+    FROM_LOAD,         /**< it loaded memory that was never written */
+    ORIGIN_KIND_BITS = 2,
+};
+
+/** What the checker knows of a warp. */
+struct warp_taint {
+    uint32_t *origins;     /**< for each row */
+    uint32_t rows;         /**< how many there are, which is also where the shadow rows start */
+    uint8_t *local;        /**< a shadow of its local memory */
+    uint32_t local_origin; /**< of the last uninitialised value stored there */
+};
+
+/** Carries taint through an instruction that is about to execute. */
+void taint_instruction(struct warp *w, const struct instruction *in, uint32_t lanes,
+                       uint32_t admitted);
+
+/** Gives some lanes of a row no value. */
+void taint_unset_register(struct warp *w, uint32_t row, uint32_t lanes);
+
+/** Gives them one. */
+void taint_clear_register(struct warp *w, uint32_t row, uint32_t lanes);
+
+/** After a shadow row has changed: gives it this origin, or none if it is now all zeros. */
+void settle_origin(struct warp *w, uint32_t row, uint32_t origin);
+
+/** Reports the first of some lanes in which an operand has no value, as reaching this `use`. */
+void demand_value(struct warp *w, const struct instruction *in, struct operand operand,
+                  uint32_t lanes, const char *use);
+
+/** Reports an uninitialised value of some origin. */
+void report_uninitialized(struct warp *w, const struct instruction *in, int lane, uint32_t origin,
+                          const char *use);
+
+/** An origin that names the instruction in hand, unless it names an earlier one. */
+static inline uint32_t origin_through(const struct warp *w, const struct instruction *in,
+                                      uint32_t origin)
+{
+    return origin >> ORIGIN_KIND_BITS ? origin : (pc_of(w, in) + 1) << ORIGIN_KIND_BITS | origin;
+}
+
+/* taint_memory.c */
+
+/** Carries taint between registers and memory. */
+void taint_access(struct warp *w, const struct access *a);
+
+/** Takes the value from some of a warp's local memory, or gives it one. */
+void taint_local(struct warp *w, size_t place, size_t bytes, bool unset);
+
+/** Follows a copy within a warp's local memory. */
+void taint_copy_local(struct warp *w, size_t to, size_t from, size_t bytes);
+
+/** Makes the shadows of a cluster's storage. */
+void taint_new_storage(struct cluster *c);
+
+/** Takes the values from its shared memory, and the taint from its registers. */
+void taint_start_cluster(struct cluster *c);

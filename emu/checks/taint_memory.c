@@ -1,0 +1,217 @@
+/**
+ * @file
+ * Follows uninitialised bits through memory. Shared and local memory have shadows like the
+ * registers'. Global memory needs only to know which bytes have been written, because storing an
+ * uninitialised value there is itself the finding.
+ */
+#include "taint.h"
+
+#include <string.h>
+
+enum { WORD = 4, FOLDED_NAN = 0x7fc00000 };
+
+/** What the checker knows of a cluster's shared memory. */
+struct memory_taint {
+    uint8_t *shadow;
+    uint32_t *origins; /* for each word; 0 if it is as the block found it */
+    size_t bytes;
+    bool any_origins;
+};
+
+/** Whether each lane's bytes of a shadow are all equal to a pattern's. */
+INLINED bool all_equal(const struct access *a, const uint8_t *shadow, uint64_t pattern,
+                       size_t bytes)
+{
+    uint64_t different = 0;
+    for (uint32_t rest = a->lanes; rest;) {
+        const uint8_t *place = shadow + a->offsets[pop_lane(&rest)];
+        for (size_t i = 0; i < bytes; i += sizeof pattern) {
+            uint64_t found = pattern;
+            memcpy(&found, place + i, bytes - i < sizeof found ? bytes - i : sizeof found);
+            different |= found ^ pattern;
+        }
+    }
+    return !different;
+}
+
+static bool is_uniform(const struct access *a, const uint8_t *shadow, uint64_t pattern)
+{
+    switch (a->bytes) { /* a size that the compiler knows is a load, and not a call */
+    case 2: return all_equal(a, shadow, pattern, 2);
+    case 4: return all_equal(a, shadow, pattern, 4);
+    case 8: return all_equal(a, shadow, pattern, 8);
+    case 16: return all_equal(a, shadow, pattern, 16);
+    default: return all_equal(a, shadow, pattern, a->bytes);
+    }
+}
+
+/** An access's shadow, from its `memory` on, and the byte in it that means "has a value". */
+struct shadow {
+    uint8_t *bytes;
+    uint8_t known;
+};
+
+static struct shadow shadow_of(const struct warp *w, const struct access *a)
+{
+    if (a->space == SPACE_SHARED)
+        return (struct shadow){w->cluster->taint->shadow, 0};
+    if (a->space == SPACE_GLOBAL && a->allocation->written)
+        return (struct shadow){a->allocation->written + a->origin, 0xff};
+    return (struct shadow){a->space == SPACE_LOCAL ? w->taint->local : NULL, 0};
+}
+
+static bool has_value(const struct access *a, struct shadow shadow)
+{
+    return !shadow.bytes || is_uniform(a, shadow.bytes, shadow.known ? UINT64_MAX : 0);
+}
+
+static int first_without_value(const struct access *a, struct shadow shadow)
+{
+    struct access one = *a;
+    for (uint32_t rest = a->lanes; rest; rest &= rest - 1) {
+        one.lanes = lane_bit[first_lane(rest)];
+        if (!has_value(&one, shadow))
+            break;
+    }
+    return first_lane(one.lanes);
+}
+
+static void give_value(const struct access *a, struct shadow shadow)
+{
+    for (uint32_t rest = shadow.bytes ? a->lanes : 0; rest;) {
+        uint8_t *place = shadow.bytes + a->offsets[pop_lane(&rest)];
+        if (a->bytes == WORD)
+            memset(place, shadow.known, WORD);
+        else
+            memset(place, shadow.known, a->bytes);
+    }
+}
+
+/** A value that was uninitialised when it was stored keeps its origin. */
+static uint32_t origin_in_memory(const struct warp *w, const struct access *a, struct shadow shadow)
+{
+    uint32_t origin = a->space == SPACE_LOCAL ? w->taint->local_origin : 0;
+    if (a->space == SPACE_SHARED && w->cluster->taint->any_origins)
+        origin = w->cluster->taint->origins[a->offsets[first_without_value(a, shadow)] / WORD];
+    return origin ? origin : origin_through(w, a->in, FROM_LOAD);
+}
+
+static void load(struct warp *w, const struct access *a, struct shadow shadow)
+{
+    lane_row *rows = w->rows + w->taint->rows;
+    uint32_t origin = origin_in_memory(w, a, shadow);
+    move_to_rows(a, shadow.bytes, rows);
+    for (uint32_t i = 0; i * WORD < a->bytes; i++) {
+        uint32_t left = a->bytes - i * WORD, row = a->words[i].row;
+        for (uint32_t rest = shadow.known ? a->lanes : 0; rest;)
+            rows[row][pop_lane(&rest)] ^= left < WORD ? (1U << 8 * left) - 1 : UINT32_MAX;
+        settle_origin(w, row, origin);
+    }
+}
+
+static void store(struct warp *w, const struct access *a, struct shadow shadow)
+{
+    struct memory_taint *shared = w->cluster->taint;
+    uint32_t origin = 0;
+    for (uint32_t i = 0; w->watchers && a->words && i * WORD < a->bytes; i++) {
+        struct operand word = {a->words[i].row, (uint16_t)min_of(32, 8 * (int)a->bytes), false};
+        if (a->space == SPACE_GLOBAL)
+            demand_value(w, a->in, word, a->lanes, "a global store");
+        else if (w->taint->origins[word.row])
+            origin = origin_through(w, a->in, w->taint->origins[word.row]);
+    }
+    if (!origin) {
+        give_value(a, shadow);
+        return;
+    }
+    move_to_memory(a, shadow.bytes, w->rows + w->taint->rows);
+    if (a->space == SPACE_LOCAL) {
+        w->taint->local_origin = origin;
+        return;
+    }
+    shared->any_origins = true;
+    for (uint32_t rest = a->lanes; rest; rest &= rest - 1)
+        for (uint32_t i = 0; i < a->bytes; i += WORD)
+            shared->origins[(a->offsets[first_lane(rest)] + i) / WORD] = origin;
+}
+
+/** An atomic is there to be seen by others, so both of its values must exist. */
+static void update(struct warp *w, const struct access *a, struct shadow shadow)
+{
+    const struct instruction *in = a->in;
+    const char *use = "an atomic";
+    for (int i = in->output_count + 1; i < in->operand_count; i++)
+        demand_value(w, in, in->operands[i], a->lanes, use);
+    if (has_value(a, shadow))
+        return;
+    if (a->kind == ACCESS_UPDATE)
+        report_uninitialized(w, in, first_without_value(a, shadow), origin_in_memory(w, a, shadow),
+                             use);
+    give_value(a, shadow);
+}
+
+void taint_access(struct warp *w, const struct access *a)
+{
+    struct shadow shadow = shadow_of(w, a);
+    if (a->kind == ACCESS_WRITE)
+        store(w, a, shadow);
+    else if (a->kind != ACCESS_READ)
+        update(w, a, shadow);
+    else if (a->words && !has_value(a, shadow))
+        load(w, a, shadow);
+}
+
+void taint_local(struct warp *w, size_t place, size_t bytes, bool unset)
+{
+    if (w->taint)
+        memset(w->taint->local + place, unset ? 0xff : 0, bytes);
+}
+
+void taint_copy_local(struct warp *w, size_t to, size_t from, size_t bytes)
+{
+    if (w->taint)
+        memmove(w->taint->local + to, w->taint->local + from, bytes);
+}
+
+void taint_new_storage(struct cluster *c)
+{
+    const struct launch *l = c->launch;
+    struct memory_taint *shared = c->taint = arena_allocate(&c->arena, sizeof *shared);
+    shared->bytes = (size_t)l->shared_stride * l->cluster_blocks;
+    shared->shadow = arena_allocate(&c->arena, shared->bytes);
+    shared->origins = arena_allocate(&c->arena, shared->bytes);
+    for (struct warp *w = c->warps; w < c->warps + l->cluster_warps; w++) {
+        w->taint = arena_allocate(&c->arena, sizeof *w->taint);
+        w->taint->rows = l->program->row_count;
+        w->taint->origins = arena_allocate(&c->arena, w->taint->rows * sizeof(uint32_t));
+        w->taint->local = arena_allocate(&c->arena, (size_t)l->local_bytes * WARP_SIZE);
+    }
+}
+
+static void start_warp(struct warp *w)
+{
+    const struct launch *l = w->cluster->launch;
+    const struct program *p = l->program;
+    for (uint32_t row = 0; w->watchers > l->profiled && row < p->row_count; row++)
+        taint_clear_register(w, row, ALL_LANES);
+    w->taint->local_origin = 0;
+    for (const struct preset *preset = p->presets; preset < p->presets + p->preset_count;
+         preset++) {
+        if (preset->value == FOLDED_NAN && preset->kind == PRESET_LITERAL &&
+            preset->type == PTX_F32) {
+            taint_unset_register(w, preset->operand.row, ALL_LANES);
+            settle_origin(w, preset->operand.row, FROM_NAN);
+        }
+    }
+}
+
+void taint_start_cluster(struct cluster *c)
+{
+    struct memory_taint *shared = c->taint;
+    memset(shared->shadow + SHARED_START, 0xff, shared->bytes - SHARED_START);
+    if (shared->any_origins)
+        memset(shared->origins, 0, shared->bytes);
+    shared->any_origins = false;
+    for (uint32_t i = 0; i < c->launch->cluster_warps; i++)
+        start_warp(&c->warps[i]);
+}

@@ -1,0 +1,36 @@
+/**
+ * @file
+ * A warp's matrix product, which mma.sync and WMMA both are. They differ only in which lane holds
+ * which element, and that is a table.
+ */
+#pragma once
+#include "../../common/types.h"
+#include "family.h"
+
+/** How a matrix is spread over a warp's registers. B is held as its transpose, n by k. */
+struct fragment {
+    enum ptx_type type;
+    int rows, columns, registers;
+    uint16_t places[MAX_FRAGMENT_ELEMENTS][WARP_SIZE]; /**< row * columns + column */
+};
+
+/** D = A * B + C. D is held as C is. */
+struct product {
+    struct fragment a, b, c;
+    int saturates;
+};
+
+/** How many elements of a fragment each lane holds. */
+static inline int fragment_elements(const struct fragment *f)
+{
+    return f->registers * 32 / (int)type_bits(f->type);
+}
+
+/** Takes a shape such as .m16n8k16 that is in a list of them. */
+struct shape take_shape(struct decoder *d, const char *list);
+
+/** An operand of mma.sync, `lines` by k: each register holds 8 lines by 16 bytes. */
+struct fragment operand_fragment(enum ptx_type type, int lines, int k);
+
+/** Reads D, A, B and C, and emits their product. */
+void decode_product(struct decoder *d, const struct product *product);

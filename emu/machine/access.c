@@ -1,0 +1,262 @@
+/**
+ * @file
+ * Turns addresses into accesses, and moves their bytes. Nothing else dereferences a kernel's
+ * address, so this is where the host is kept safe from a kernel.
+ */
+#include "access.h"
+
+#include "../checks/bounds.h"
+#include "../checks/observers.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+enum { WORD = 4, MAX_ACCESS_BYTES = 32 };
+
+VECTORIZED void find_addresses(const struct warp *w, struct operand base, int64_t offset,
+                               enum space space, struct addresses *addresses)
+{
+    const uint32_t *low = w->rows[base.row];
+    const uint32_t *high = w->rows[base.bits > 32 ? base.row + 1 : ZERO_ROW];
+    uint32_t offset_low = (uint32_t)offset, offset_high = (uint32_t)((uint64_t)offset >> 32);
+    if (space == SPACE_SHARED || space == SPACE_LOCAL) {
+        uint32_t window = space == SPACE_SHARED ? SHARED_WINDOW : LOCAL_WINDOW;
+#pragma omp simd
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            addresses->low[lane] = low[lane] + offset_low;
+            addresses->high[lane] = window;
+        }
+        return;
+    }
+#pragma omp simd
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        uint32_t sum = low[lane] + offset_low;
+        addresses->low[lane] = sum;
+        addresses->high[lane] = high[lane] + offset_high + (sum < offset_low);
+    }
+}
+
+const struct shared_array *shared_array_at(const struct launch *l, uint32_t address)
+{
+    for (uint32_t i = 0; i < l->program->array_count; i++) {
+        const struct shared_array *array = &l->program->arrays[i];
+        if (address - array->address < shared_array_bytes(l, array))
+            return array;
+    }
+    return NULL;
+}
+
+/** Generic addresses that may be accessed, and the offset from `memory` of the first. */
+struct region {
+    uint64_t start, bytes;
+    uint32_t offset;
+};
+
+INLINED struct region shared_region(const struct warp *w, uint32_t address, struct access *a)
+{
+    const struct launch *l = w->cluster->launch;
+    uint32_t named_rank = address >> SHARED_RANK_SHIFT, prefix = named_rank << SHARED_RANK_SHIFT;
+    uint32_t rank = named_rank ? named_rank - 1 : w->block->rank, known = a->in->memory.array;
+    const struct shared_array *array =
+        known ? &l->program->arrays[known - 1] : shared_array_at(l, address - prefix);
+    a->space = SPACE_SHARED;
+    a->memory = w->cluster->shared;
+    if (!array || rank >= l->cluster_blocks || (named_rank && !l->explicit_cluster))
+        return (struct region){0};
+    return (struct region){in_window(SHARED_WINDOW, prefix + array->address),
+                           shared_array_bytes(l, array), rank * l->shared_stride + array->address};
+}
+
+/** Of an allocation above 4 GiB, this is the part that has the address's upper word. */
+INLINED struct region global_region(uint64_t address, struct access *a)
+{
+    struct allocation *allocation = allocation_near(address);
+    a->space = SPACE_GLOBAL;
+    if (!allocation || allocation->freed || address - allocation->address >= allocation->bytes)
+        return (struct region){0};
+    uint64_t start = address >> 32 << 32, end = allocation->address + allocation->bytes;
+    if (start < allocation->address)
+        start = allocation->address;
+    a->allocation = allocation;
+    a->origin = start - allocation->address;
+    a->memory = allocation->host + a->origin;
+    return (struct region){start, end - start, 0};
+}
+
+INLINED struct region region_at(const struct warp *w, uint64_t address, struct access *a)
+{
+    const struct launch *l = w->cluster->launch;
+    uint64_t window = a->in->memory.space == SPACE_GLOBAL ? 0 : address >> 32;
+    if (window == SHARED_WINDOW)
+        return shared_region(w, (uint32_t)address, a);
+    if (window == LOCAL_WINDOW) {
+        a->space = SPACE_LOCAL;
+        a->memory = w->local;
+        return (struct region){in_window(LOCAL_WINDOW, 0), l->local_bytes, 0};
+    }
+    if (window == PARAMETER_WINDOW && a->kind == ACCESS_READ) {
+        a->space = SPACE_PARAMETER;
+        a->memory = (uint8_t *)l->arguments;
+        return (struct region){in_window(PARAMETER_WINDOW, 0), l->kernel->function->parameter_bytes,
+                               0};
+    }
+    return global_region(address, a);
+}
+
+VECTORIZED void locate(struct warp *w, const struct instruction *in,
+                       const struct addresses *addresses, uint32_t lanes, enum access_kind kind,
+                       uint32_t bytes, struct access *a)
+{
+    int lead = first_lane(lanes);
+    uint64_t address = join_words(addresses->low[lead], addresses->high[lead]);
+    a->in = in;
+    a->words = NULL;
+    a->allocation = NULL;
+    a->origin = 0;
+    a->kind = kind;
+    a->bytes = bytes;
+    struct region region = region_at(w, address, a);
+    if (region.bytes < bytes || address - region.start > region.bytes - bytes)
+        report_out_of_bounds(w, a, lead, address);
+    uint32_t start = (uint32_t)region.start, high = addresses->high[lead];
+    uint32_t last = region.bytes - bytes > ~start ? ~start : (uint32_t)(region.bytes - bytes);
+    uint32_t misalignment = in->memory.bytes - 1U, inside = 0;
+    if (address & misalignment)
+        report_misaligned(w, a, lead, address);
+#pragma omp simd reduction(| : inside)
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        uint32_t low = addresses->low[lane];
+        uint32_t wrong =
+            (addresses->high[lane] ^ high) | (low & misalignment) | (low - start > last);
+        inside |= lane_bit[lane] & -(uint32_t)(wrong == 0);
+        a->offsets[lane] = low - start + region.offset;
+    }
+    a->lanes = lanes & inside;
+    for (uint32_t lane = 0; a->space == SPACE_LOCAL && lane < WARP_SIZE; lane++)
+        a->offsets[lane] += lane * w->cluster->launch->local_bytes;
+}
+
+/** The common case, with a count of words that the compiler knows. */
+INLINED void gather_words(const struct access *a, const uint8_t *memory, lane_row *rows, int words)
+{
+    uint32_t *to[MAX_ACCESS_BYTES / WORD];
+    for (int i = 0; i < words; i++)
+        to[i] = rows[a->words[i].row];
+#pragma GCC unroll 4
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        const uint8_t *from = memory + a->offsets[lane];
+#pragma GCC unroll 4
+        for (int i = 0; i < words; i++)
+            memcpy(&to[i][lane], from + i * WORD, WORD);
+    }
+}
+
+/** memcpy(), without a call for the sizes that instructions have. */
+INLINED void copy_bytes(void *to, const void *from, uint32_t bytes)
+{
+    switch (bytes) {
+    case 1: memcpy(to, from, 1); break;
+    case 2: memcpy(to, from, 2); break;
+    case 4: memcpy(to, from, 4); break;
+    case 8: memcpy(to, from, 8); break;
+    case 16: memcpy(to, from, 16); break;
+    default: memcpy(to, from, bytes);
+    }
+}
+
+void move_to_rows(const struct access *a, const uint8_t *memory, lane_row *rows)
+{
+    uint32_t bytes = a->bytes, words = (bytes + WORD - 1) / WORD;
+    if (a->lanes == ALL_LANES && bytes == WORD) {
+        gather_words(a, memory, rows, 1);
+    } else if (a->lanes == ALL_LANES && bytes == 2 * WORD) {
+        gather_words(a, memory, rows, 2);
+    } else if (a->lanes == ALL_LANES && bytes == 4 * WORD) {
+        gather_words(a, memory, rows, 4);
+    } else if (bytes == 2) {
+        for (uint32_t rest = a->lanes, *to = rows[a->words[0].row]; rest;) {
+            int lane = pop_lane(&rest);
+            uint16_t half;
+            memcpy(&half, memory + a->offsets[lane], sizeof half);
+            to[lane] = half;
+        }
+    } else {
+        for (uint32_t rest = a->lanes; rest;) {
+            int lane = pop_lane(&rest);
+            uint32_t buffer[MAX_ACCESS_BYTES / WORD] = {0};
+            copy_bytes(buffer, memory + a->offsets[lane], bytes);
+            for (uint32_t i = 0; i < words; i++)
+                rows[a->words[i].row][lane] = buffer[i];
+        }
+    }
+}
+
+void move_to_memory(const struct access *a, uint8_t *memory, lane_row *rows)
+{
+    uint32_t piece = a->bytes < WORD ? a->bytes : WORD;
+    for (uint32_t i = 0; i * WORD < a->bytes; i++) {
+        const uint32_t *from = rows[a->words[i].row];
+        for (uint32_t rest = a->lanes; rest;) {
+            int lane = pop_lane(&rest);
+            copy_bytes(memory + a->offsets[lane] + i * WORD, &from[lane], piece);
+        }
+    }
+}
+
+void poll_memory(struct warp *w, const struct access *a)
+{
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    uint64_t digest = (uintptr_t)a->memory;
+    for (uint32_t rest = a->lanes; rest;) {
+        uint32_t offset = a->offsets[pop_lane(&rest)];
+        uint64_t value = 0;
+        copy_bytes(&value, a->memory + offset, a->bytes < sizeof value ? a->bytes : sizeof value);
+        digest = ((digest ^ offset) * golden_ratio ^ value) * golden_ratio;
+    }
+    note_poll(w, a->in, a->lanes, digest, a->space == SPACE_GLOBAL);
+}
+
+/** Hosts whose memory model is weaker than x86's must not reorder around a flag. */
+static void fence_host(const struct instruction *in)
+{
+    if (in->memory.strength != WEAK)
+        atomic_thread_fence(memory_order_seq_cst);
+}
+
+void load_words(struct warp *w, const struct instruction *in, const struct addresses *addresses,
+                uint32_t lanes, uint32_t bytes)
+{
+    for (struct access a; lanes; lanes &= ~a.lanes) {
+        locate(w, in, addresses, lanes, ACCESS_READ, bytes, &a);
+        a.words = in->operands;
+        observe_access(w, &a);
+        if (in->memory.strength != WEAK)
+            poll_memory(w, &a);
+        move_to_rows(&a, a.memory, w->rows);
+        fence_host(in);
+        observe_access_done(w, &a);
+    }
+}
+
+void run_load(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    struct addresses addresses;
+    addresses_of(w, in, &addresses);
+    load_words(w, in, &addresses, lanes & ALL_LANES >> in->memory.idle_lanes, in->memory.bytes);
+}
+
+void run_store(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    struct addresses addresses;
+    addresses_of(w, in, &addresses);
+    lanes &= ALL_LANES >> in->memory.idle_lanes;
+    for (struct access a; lanes; lanes &= ~a.lanes) {
+        locate(w, in, &addresses, lanes, ACCESS_WRITE, in->memory.bytes, &a);
+        a.words = inputs_of(in) + 1;
+        observe_access(w, &a);
+        fence_host(in);
+        move_to_memory(&a, a.memory, w->rows);
+        observe_access_done(w, &a);
+        w->cluster->progressed |= a.space != SPACE_LOCAL;
+    }
+}

@@ -1,0 +1,86 @@
+/**
+ * @file
+ * How an instruction reaches memory. Its lanes' addresses become one access for each array or
+ * allocation that they fall in, which is nearly always just one. The observers see each access
+ * before and after the bytes move:
+ *
+ *     for (struct access a; lanes; lanes &= ~a.lanes) {
+ *         locate(w, in, &addresses, lanes, kind, bytes, &a);
+ *         observe_access(w, &a);
+ *         ... move the bytes at a.memory + a.offsets[lane] ...
+ *         observe_access_done(w, &a);
+ *     }
+ */
+#pragma once
+#include "machine.h"
+
+/** Each lane's generic address. */
+struct addresses {
+    lane_row low, high;
+};
+
+/** What an access does to memory. */
+enum access_kind { ACCESS_READ, ACCESS_WRITE, ACCESS_UPDATE, ACCESS_EXCHANGE };
+
+/** Some lanes' aligned accesses, all inside one array or allocation. */
+struct access {
+    lane_row offsets; /**< from `memory` */
+    /** The cluster's shared memory, the warp's local memory, or `origin` bytes into a global's. */
+    uint8_t *memory;
+    const struct instruction *in;
+    const struct operand *words; /**< the rows that the bytes go to or come from, or NULL */
+    struct allocation *allocation;
+    uint64_t origin;
+    enum space space; /**< never SPACE_GENERIC */
+    enum access_kind kind;
+    uint32_t lanes, bytes;
+};
+
+/** The bits of a shared address that hold 1 + the rank of another block of the cluster, or 0. */
+enum { SHARED_RANK_SHIFT = 24 };
+
+/** Adds an offset to an operand, and makes the sums generic addresses. */
+void find_addresses(const struct warp *w, struct operand base, int64_t offset, enum space space,
+                    struct addresses *addresses);
+
+/** The addresses of an instruction that has READS_MEMORY or WRITES_MEMORY. */
+static inline void addresses_of(const struct warp *w, const struct instruction *in,
+                                struct addresses *addresses)
+{
+    find_addresses(w, *inputs_of(in), in->memory.offset, in->memory.space, addresses);
+}
+
+/**
+ * Describes the access of the first of some lanes, and of the others that fall in the same place.
+ * If the first is out of bounds, or not aligned to `in->memory.bytes`, this stops the launch.
+ */
+void locate(struct warp *w, const struct instruction *in, const struct addresses *addresses,
+            uint32_t lanes, enum access_kind kind, uint32_t bytes, struct access *a);
+
+/** Loads `bytes` for each lane into an instruction's outputs, and fills the rest with zeros. */
+void load_words(struct warp *w, const struct instruction *in, const struct addresses *addresses,
+                uint32_t lanes, uint32_t bytes);
+
+/** A load into an instruction's outputs, which are single rows. */
+void run_load(struct warp *w, const struct instruction *in, uint32_t lanes);
+
+/** A store of the inputs that follow the address, which are single rows. */
+void run_store(struct warp *w, const struct instruction *in, uint32_t lanes);
+
+/** Moves an access's bytes from some copy of its memory to some copy of its `words`. */
+void move_to_rows(const struct access *a, const uint8_t *memory, lane_row *rows);
+
+/** Moves them the other way. */
+void move_to_memory(const struct access *a, uint8_t *memory, lane_row *rows);
+
+/** Notes what an access found in memory, in case the warp is spinning on it. */
+void poll_memory(struct warp *w, const struct access *a);
+
+/** The shared array at an address in a block, or NULL. */
+const struct shared_array *shared_array_at(const struct launch *l, uint32_t address);
+
+/** A shared array's size in a launch. */
+static inline uint32_t shared_array_bytes(const struct launch *l, const struct shared_array *array)
+{
+    return array->dynamic ? l->dynamic_shared_bytes : array->bytes;
+}

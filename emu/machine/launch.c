@@ -1,0 +1,168 @@
+/**
+ * @file
+ * A launch from end to end: refusing what an H100 would, running the grid, and publishing.
+ */
+#include "machine.h"
+
+#include "../checks/findings.h"
+#include "../checks/observers.h"
+#include "../state.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_CLUSTER_BLOCKS = 16,
+    SHARED_GRAIN = 128,     /* keeps the banks and the cache lines of every block alike */
+    STACK_BYTES = 32 * 1024 /* for recursion, on top of one frame for every routine */
+};
+
+static const unsigned largest_block[3] = {1024, 1024, 64};
+static const unsigned largest_grid[3] = {INT32_MAX, 65535, 65535};
+
+/** Reports why a kernel cannot be launched, and returns false. */
+__attribute__((format(printf, 2, 3))) static bool refuse(const struct launch *l, const char *format,
+                                                         ...)
+{
+    struct text name = function_name_in(l->kernel->function->name);
+    char reason[PHRASE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    report_at(l->program->code[0].site, EMU_LAUNCH,
+              phrase("%.*s cannot be launched: %s", (int)name.length, name.start, reason).text);
+    return false;
+}
+
+static bool check_shape(const struct launch *l)
+{
+    const struct emu_kernel *k = l->kernel;
+    for (int i = 0; i < 3; i++) {
+        char axis = "xyz"[i];
+        if (!l->block[i] || l->block[i] > largest_block[i])
+            return refuse(l, "blockDim.%c is %u, and must be from 1 to %u", axis, l->block[i],
+                          largest_block[i]);
+        if (!l->grid[i] || l->grid[i] > largest_grid[i])
+            return refuse(l, "gridDim.%c is %u, and must be from 1 to %u", axis, l->grid[i],
+                          largest_grid[i]);
+        if (k->required_block[0] && l->block[i] != k->required_block[i])
+            return refuse(l, "blockDim.%c is %u, and the kernel requires %u", axis, l->block[i],
+                          k->required_block[i]);
+        if (!l->cluster[i] || l->cluster[i] > MAX_CLUSTER_BLOCKS || l->grid[i] % l->cluster[i])
+            return refuse(l, "the cluster's %c, %u, must be at most %d and divide the grid's, %u",
+                          axis, l->cluster[i], MAX_CLUSTER_BLOCKS, l->grid[i]);
+        if (k->info.required_cluster[0] && l->cluster[i] != k->info.required_cluster[i])
+            return refuse(l, "the cluster's %c is %u, and the kernel requires %u", axis,
+                          l->cluster[i], k->info.required_cluster[i]);
+    }
+    return true;
+}
+
+static bool check_sizes(const struct launch *l, size_t dynamic_shared_bytes)
+{
+    int most_threads = l->kernel->info.max_threads;
+    if (l->block_threads > (uint32_t)most_threads)
+        return refuse(l, "a block has %u threads, and %s %d", l->block_threads,
+                      most_threads < MAX_THREADS ? "its __launch_bounds__ allow" : "an H100 allows",
+                      most_threads);
+    if (l->cluster_blocks > MAX_CLUSTER_BLOCKS)
+        return refuse(l, "a cluster has %u blocks, and an H100 allows %d", l->cluster_blocks,
+                      MAX_CLUSTER_BLOCKS);
+    if (dynamic_shared_bytes > MAX_SHARED_BYTES - l->program->static_shared_bytes)
+        return refuse(l,
+                      "it has %u static and %zu dynamic bytes of shared memory, and an H100 "
+                      "allows %d in all",
+                      l->program->static_shared_bytes, dynamic_shared_bytes, MAX_SHARED_BYTES);
+    return true;
+}
+
+static void set_shape(struct launch *l, const struct emu_launch *request)
+{
+    const unsigned *cluster =
+        request->cluster[0] ? request->cluster : l->kernel->info.required_cluster;
+    l->explicit_cluster = cluster[0];
+    l->block_threads = l->cluster_blocks = 1;
+    l->cluster_count = 1;
+    for (int i = 0; i < 3; i++) {
+        l->grid[i] = request->grid[i];
+        l->block[i] = request->block[i];
+        l->cluster[i] = l->explicit_cluster ? cluster[i] : 1;
+        l->block_threads *= l->block[i];
+        l->cluster_blocks *= l->cluster[i];
+        l->cluster_count *= l->cluster[i] ? l->grid[i] / l->cluster[i] : 0;
+    }
+    l->block_warps = (l->block_threads + WARP_SIZE - 1) / WARP_SIZE;
+    l->cluster_warps = l->block_warps * l->cluster_blocks;
+}
+
+static void set_memory(struct launch *l, const struct emu_launch *request)
+{
+    const struct program *p = l->program;
+    const struct function *f = l->kernel->function;
+    uint8_t *arguments = arena_allocate(&l->arena, f->parameter_bytes);
+    for (uint32_t i = 0; i < f->parameter_count; i++)
+        memcpy(arguments + f->parameters[i].offset, request->arguments[i], f->parameters[i].bytes);
+    l->arguments = arguments;
+    l->dynamic_shared_bytes = (uint32_t)request->dynamic_shared_bytes;
+    l->shared_stride =
+        (uint32_t)round_up(p->dynamic_shared_address + l->dynamic_shared_bytes, SHARED_GRAIN);
+    uint64_t local_bytes = p->routine_count > 1 ? STACK_BYTES : 0;
+    for (uint32_t i = 0; i < p->routine_count; i++)
+        local_bytes += p->routines[i].frame_bytes;
+    l->local_bytes = local_bytes < MAX_LOCAL_BYTES ? (uint32_t)local_bytes : MAX_LOCAL_BYTES;
+}
+
+static int by_cluster(const void *a, const void *b)
+{
+    const struct printout *x = a, *y = b;
+    return (x->cluster > y->cluster) - (x->cluster < y->cluster);
+}
+
+/** Prints what the blocks printed in their own order, whichever order they ran in. */
+static void print_output(struct launch *l)
+{
+    if (!l->printout_count)
+        return;
+    FILE *to = emu_current_options.output ? emu_current_options.output : stdout;
+    qsort(l->printouts, l->printout_count, sizeof *l->printouts, by_cluster);
+    for (size_t i = 0; i < l->printout_count && l->printouts[i].cluster <= l->stopped_at; i++)
+        fwrite(l->printouts[i].text, 1, l->printouts[i].bytes, to);
+    fflush(to);
+}
+
+static enum emu_status run_launch(struct launch *l, const struct emu_launch *request)
+{
+    if (l->program->error) {
+        report_at(l->program->error_site, EMU_NOT_SUPPORTED, l->program->error);
+        return EMU_UNSUPPORTED;
+    }
+    set_shape(l, request);
+    if (!check_shape(l) || !check_sizes(l, request->dynamic_shared_bytes))
+        return EMU_BAD_CONFIGURATION;
+    set_memory(l, request);
+    observe_launch_start(l);
+    run_grid(l);
+    observe_launch_end(l);
+    print_output(l);
+    bool any_error = publish_findings(l);
+    if (l->status == EMU_OUT_OF_MEMORY)
+        refuse(l, "the host has too little memory for one of its blocks");
+    return l->status == EMU_OK && any_error ? EMU_HAZARD : l->status;
+}
+
+enum emu_status emu_launch(struct emu_kernel *kernel, const struct emu_launch *request)
+{
+    core_lock();
+    struct launch launch = {.kernel = kernel,
+                            .program = program_of(kernel),
+                            .checked = !emu_current_options.no_check,
+                            .profiled = emu_current_options.profile,
+                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                            .stopped_at = UINT64_MAX};
+    enum emu_status status = run_launch(&launch, request);
+    arena_free(&launch.arena);
+    core_unlock();
+    return status;
+}

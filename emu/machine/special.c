@@ -1,0 +1,168 @@
+/**
+ * @file
+ * Special registers, and the other rows whose values are known before a block starts.
+ */
+#include "../ptx/decoding.h"
+#include "machine.h"
+
+#include <string.h>
+
+/** Those with components come first, and those that change from block to block are adjacent. */
+enum special {
+    TID,
+    NTID,
+    NCTAID,
+    NCLUSTERID,
+    CLUSTER_CTAID,
+    CLUSTER_NCTAID,
+    CTAID,
+    CLUSTERID,
+    SMID,
+    LANEID,
+    WARPID,
+    NWARPID,
+    NSMID,
+    LANEMASK_EQ,
+    LANEMASK_LT,
+    LANEMASK_LE,
+    LANEMASK_GT,
+    LANEMASK_GE,
+    CLUSTER_CTARANK,
+    CLUSTER_NCTARANK,
+    IS_EXPLICIT_CLUSTER,
+    DYNAMIC_SMEM_SIZE,
+    TOTAL_SMEM_SIZE,
+    WARP_SZ,
+    SPECIAL_COUNT,
+};
+
+static const char *const names[SPECIAL_COUNT] = {
+    "%tid",
+    "%ntid",
+    "%nctaid",
+    "%nclusterid",
+    "%cluster_ctaid",
+    "%cluster_nctaid",
+    "%ctaid",
+    "%clusterid",
+    "%smid",
+    "%laneid",
+    "%warpid",
+    "%nwarpid",
+    "%nsmid",
+    "%lanemask_eq",
+    "%lanemask_lt",
+    "%lanemask_le",
+    "%lanemask_gt",
+    "%lanemask_ge",
+    "%cluster_ctarank",
+    "%cluster_nctarank",
+    "%is_explicit_cluster",
+    "%dynamic_smem_size",
+    "%total_smem_size",
+    "WARP_SZ",
+};
+
+enum { AXES = 3, WARPS_IN_A_MULTIPROCESSOR = 64 };
+
+static uint32_t thread_index(const struct launch *l, uint32_t thread, unsigned axis)
+{
+    for (unsigned i = 0; i < axis; i++)
+        thread /= l->block[i];
+    return thread % l->block[axis];
+}
+
+static uint32_t special_value(const struct warp *w, enum special which, unsigned axis, int lane)
+{
+    const struct launch *l = w->cluster->launch;
+    uint32_t self = lane_bit[lane];
+    switch (which) {
+    case TID: return thread_index(l, w->first_thread + (uint32_t)lane, axis);
+    case NTID: return l->block[axis];
+    case NCTAID: return l->grid[axis];
+    case NCLUSTERID: return l->grid[axis] / l->cluster[axis];
+    case CLUSTER_CTAID: return w->block->index[axis] % l->cluster[axis];
+    case CLUSTER_NCTAID: return l->cluster[axis];
+    case CTAID: return w->block->index[axis];
+    case CLUSTERID: return w->block->index[axis] / l->cluster[axis];
+    case SMID:
+        return (uint32_t)((w->cluster->number * l->cluster_blocks + w->block->rank) %
+                          MULTIPROCESSORS);
+    case LANEID: return (uint32_t)lane;
+    case WARPID: return w->first_thread / WARP_SIZE;
+    case NWARPID: return WARPS_IN_A_MULTIPROCESSOR;
+    case NSMID: return MULTIPROCESSORS;
+    case LANEMASK_EQ: return self;
+    case LANEMASK_LT: return self - 1;
+    case LANEMASK_LE: return self | (self - 1);
+    case LANEMASK_GT: return ~(self | (self - 1));
+    case LANEMASK_GE: return ~(self - 1);
+    case CLUSTER_CTARANK: return w->block->rank;
+    case CLUSTER_NCTARANK: return l->cluster_blocks;
+    case IS_EXPLICIT_CLUSTER: return l->explicit_cluster;
+    case DYNAMIC_SMEM_SIZE: return l->dynamic_shared_bytes;
+    case TOTAL_SMEM_SIZE: return l->program->static_shared_bytes + l->dynamic_shared_bytes;
+    default: return WARP_SIZE;
+    }
+}
+
+static uint64_t argument_value(const struct launch *l, const struct preset *preset)
+{
+    uint64_t bits = 0;
+    unsigned unused = 64 - type_bits(preset->type);
+    memcpy(&bits, l->arguments + preset->value, type_bits(preset->type) / 8);
+    return type_in(preset->type, TYPES_SIGNED) ? (uint64_t)((int64_t)(bits << unused) >> unused)
+                                               : bits;
+}
+
+void fill_presets(struct warp *w, bool all)
+{
+    const struct launch *l = w->cluster->launch;
+    for (uint32_t i = 0; i < l->program->preset_count; i++) {
+        const struct preset *preset = &l->program->presets[i];
+        enum special which = (enum special)(preset->value / AXES);
+        unsigned axis = (unsigned)(preset->value % AXES);
+        if (preset->kind == PRESET_SPECIAL && which >= CTAID && which <= SMID) {
+            fill_lanes(w->rows[preset->operand.row], special_value(w, which, axis, 0), ALL_LANES);
+        } else if (all) {
+            uint64_t value =
+                preset->kind == PRESET_PARAMETER ? argument_value(l, preset) : preset->value;
+            for (int lane = 0; lane < WARP_SIZE; lane++)
+                write_lane(w, preset->operand, lane,
+                           preset->kind == PRESET_SPECIAL ? special_value(w, which, axis, lane)
+                                                          : value);
+        }
+    }
+}
+
+/** Every clock shows the warp's own time, so that a run repeats exactly. */
+static void run_clock(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    w->time++;
+    while (lanes)
+        write_lane(w, in->operands[0], pop_lane(&lanes), w->time);
+}
+
+bool read_special_register(struct decoder *d, struct text name, enum ptx_type type,
+                           struct operand *operand)
+{
+    if (text_is(name, "%clock") || text_is(name, "%clock64") || text_is(name, "%globaltimer")) {
+        *operand = temporary(d, 64);
+        emit(d, run_clock, 1, 1, operand);
+        return true;
+    }
+    for (unsigned which = 0; which < SPECIAL_COUNT; which++) {
+        if (!text_is(name, names[which]))
+            continue;
+        unsigned axis = 0;
+        if (which <= CLUSTERID && !lex_accept(&d->lexer, ".x")) {
+            axis = lex_accept(&d->lexer, ".y") ? 1 : 2;
+            if (axis == 2)
+                lex_expect(&d->lexer, ".z");
+        }
+        *operand = preset_register(d, PRESET_SPECIAL, type_bits(type) > 32 ? PTX_U64 : PTX_U32,
+                                   which * AXES + axis);
+        return true;
+    }
+    return false;
+}

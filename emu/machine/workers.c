@@ -1,0 +1,226 @@
+/**
+ * @file
+ * Shares a grid among the host's threads.
+ *
+ * A worker takes the next cluster, in ascending order, and runs it to its end. A cluster may spin
+ * on one that has not started, though. So when every running cluster spins, one more is let in, up
+ * to as many as an H100 holds at once. If they still all spin, that is a deadlock on the GPU too.
+ */
+#include "machine.h"
+
+#include "../checks/stuck.h"
+#include "../state.h"
+
+#include <fenv.h>
+#include <omp.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+enum {
+    /* What one multiprocessor holds. */
+    RESIDENT_BLOCKS = 32,
+    RESIDENT_WARPS = 64,
+    RESIDENT_SHARED_BYTES = 228 * 1024,
+    /* A loop may give up after a count, which looks the same as a deadlock until it does. This
+     * many polls in vain outlast any such count that is likely, and take a tenth of a second. */
+    PATIENCE = 1 << 19,
+};
+
+/** In place of an epoch: a worker that has nothing to run holds nobody up. */
+#define ALWAYS UINT64_MAX
+
+struct worker {
+    _Alignas(64) _Atomic uint64_t spun_in; /* the last epoch in which all of its clusters spun */
+    _Atomic uint64_t gave_up_in;           /* likewise, having lost patience */
+    struct cluster *running, *spare;       /* lists; the first is in ascending order */
+};
+
+struct pool {
+    struct launch *launch;
+    struct worker *workers;
+    int worker_count;
+    uint64_t most_resident;
+    double deadline;
+    _Atomic uint64_t next, resident;
+    _Atomic uint64_t epoch; /* goes up whenever any cluster gets somewhere */
+};
+
+static uint64_t most_resident(const struct launch *l)
+{
+    int blocks = min_of(RESIDENT_BLOCKS, RESIDENT_WARPS / (int)l->block_warps);
+    blocks = min_of(blocks, max_of(1, RESIDENT_SHARED_BYTES / (int)l->shared_stride));
+    return (uint64_t)blocks * MULTIPROCESSORS / l->cluster_blocks;
+}
+
+static void note_stop(struct launch *l, uint64_t cluster, enum emu_status status)
+{
+    pthread_mutex_lock(&l->lock);
+    if (cluster < l->stopped_at) {
+        l->stopped_at = cluster;
+        l->status = status;
+    }
+    pthread_mutex_unlock(&l->lock);
+}
+
+/** Starts the next cluster, if there is one and there is room. */
+static bool admit(struct pool *pool, struct worker *self)
+{
+    struct launch *l = pool->launch;
+    if (self->running && pool->resident >= pool->most_resident)
+        return false;
+    uint64_t number = pool->next++;
+    if (number >= l->cluster_count || number > l->stopped_at)
+        return false;
+    struct cluster *c = self->spare ? self->spare : create_cluster(l);
+    if (!c) {
+        note_stop(l, number, EMU_OUT_OF_MEMORY);
+        return false;
+    }
+    self->spare = c->next;
+    struct cluster **end = &self->running;
+    while (*end)
+        end = &(*end)->next;
+    *end = c;
+    c->next = NULL;
+    pool->resident++;
+    start_cluster(c, number);
+    return true;
+}
+
+static void retire(struct pool *pool, struct worker *self, struct cluster **link)
+{
+    struct launch *l = pool->launch;
+    struct cluster *c = *link;
+    if (c->output_bytes) {
+        pthread_mutex_lock(&l->lock);
+        l->printouts = arena_grow(&l->arena, l->printouts, l->printout_count, sizeof *l->printouts);
+        l->printouts[l->printout_count++] = (struct printout){
+            c->number, arena_string(&l->arena, (struct text){c->output, c->output_bytes}),
+            c->output_bytes};
+        pthread_mutex_unlock(&l->lock);
+        c->output_bytes = 0;
+    }
+    *link = c->next;
+    c->next = self->spare;
+    self->spare = c;
+    pool->resident--;
+}
+
+/** One turn for a cluster, unless it comes after one that stopped or its time is up. */
+static enum turn take_turn(struct pool *pool, struct cluster *c)
+{
+    struct launch *l = pool->launch;
+    if (c->number > l->stopped_at)
+        return TURN_STOPPED;
+    enum turn turn = run_cluster(c);
+    if (turn == TURN_SPINNING && !c->polled_global && c->vain_polls > PATIENCE) {
+        report_endless_spin(c, false);
+        c->status = EMU_STUCK;
+        turn = TURN_STOPPED;
+    } else if (turn != TURN_STOPPED && pool->deadline > 0 && omp_get_wtime() > pool->deadline) {
+        report_timeout(c);
+        c->status = EMU_TIMED_OUT;
+        turn = TURN_STOPPED;
+    }
+    if (turn == TURN_STOPPED)
+        note_stop(l, c->number, c->status);
+    return turn;
+}
+
+/** One turn for each of a worker's clusters. Returns their polls, or 0 if any got somewhere. */
+static uint64_t sweep(struct pool *pool, struct worker *self)
+{
+    uint64_t polls = 0;
+    bool moved = false;
+    for (struct cluster **link = &self->running; *link;) {
+        struct cluster *c = *link;
+        uint64_t polls_before = c->vain_polls;
+        enum turn turn = take_turn(pool, c);
+        /* A cluster that waits only on itself will reach its own verdict. */
+        moved |= turn != TURN_SPINNING || !c->polled_global;
+        polls += c->vain_polls - polls_before;
+        if (turn == TURN_FINISHED || turn == TURN_STOPPED)
+            retire(pool, self, link);
+        else
+            link = &c->next;
+    }
+    return moved ? 0 : polls;
+}
+
+static bool everyone_has(const struct pool *pool, uint64_t epoch, bool given_up)
+{
+    for (const struct worker *w = pool->workers; w < pool->workers + pool->worker_count; w++) {
+        uint64_t since = given_up ? w->gave_up_in : w->spun_in;
+        if (since != epoch && since != ALWAYS)
+            return false;
+    }
+    return true;
+}
+
+/** Ends a worker's clusters. After a fault they were waiting for its victim, which is no news. */
+static void give_up(struct pool *pool, struct worker *self)
+{
+    struct launch *l = pool->launch;
+    pthread_mutex_lock(&l->lock);
+    bool is_news = l->status == EMU_OK || l->status == EMU_STUCK;
+    pthread_mutex_unlock(&l->lock);
+    if (is_news) {
+        report_endless_spin(self->running, pool->next < l->cluster_count);
+        note_stop(l, self->running->number, EMU_STUCK);
+    }
+    while (self->running)
+        retire(pool, self, &self->running);
+}
+
+static void work(struct pool *pool, struct worker *self)
+{
+    self->spun_in = self->gave_up_in = 0;
+    for (uint64_t polls = 0; self->running || admit(pool, self);) {
+        uint64_t epoch = pool->epoch, new_polls = sweep(pool, self);
+        if (!new_polls) {
+            pool->epoch++;
+            continue;
+        }
+        polls = new_polls + (self->spun_in == epoch ? polls : 0);
+        self->spun_in = epoch;
+        if (polls > PATIENCE)
+            self->gave_up_in = epoch;
+        if (!everyone_has(pool, epoch, false))
+            sched_yield();
+        else if (admit(pool, self))
+            pool->epoch++;
+        else if (everyone_has(pool, epoch, true))
+            give_up(pool, self);
+    }
+    self->spun_in = self->gave_up_in = ALWAYS;
+    while (self->spare) {
+        struct cluster *c = self->spare;
+        self->spare = c->next;
+        destroy_cluster(c);
+    }
+}
+
+void run_grid(struct launch *l)
+{
+    const struct emu_options *options = &emu_current_options;
+    int threads = options->threads > 0 ? options->threads : omp_get_max_threads();
+    struct pool pool = {
+        .launch = l,
+        .worker_count = l->cluster_count < (uint64_t)threads ? (int)l->cluster_count : threads,
+        .most_resident = most_resident(l),
+        .deadline = options->timeout_seconds > 0 ? omp_get_wtime() + options->timeout_seconds : 0,
+        .epoch = 1,
+    };
+    pool.workers = arena_allocate(&l->arena, (size_t)pool.worker_count * sizeof *pool.workers);
+    for (int i = 0; i < pool.worker_count; i++)
+        pool.workers[i].spun_in = pool.workers[i].gave_up_in = ALWAYS;
+#pragma omp parallel num_threads(pool.worker_count)
+    {
+        fenv_t programs_own; /* it may round otherwise, or flush subnormals */
+        fegetenv(&programs_own);
+        fesetenv(FE_DFL_ENV);
+        work(&pool, &pool.workers[omp_get_thread_num()]);
+        fesetenv(&programs_own);
+    }
+}

@@ -1,0 +1,52 @@
+/**
+ * @file
+ * The generic address space, and the allocations in it, as the executor sees them.
+ *
+ * Managed, pinned and registered memory have their host addresses. Everything else has an address
+ * that no host can map, so that a host that follows a device pointer faults, as it would beside a
+ * real GPU.
+ */
+#pragma once
+#include "emu.h"
+
+/** The upper words of the windows in which the other state spaces appear to a generic address. */
+enum window {
+    SHARED_WINDOW = 0x0e000000,
+    LOCAL_WINDOW = 0x0e100000,
+    PARAMETER_WINDOW = 0x0e200000,
+    FUNCTION_WINDOW = 0x0e300000,
+};
+
+/** An address in a window. */
+static inline uint64_t in_window(enum window window, uint32_t offset)
+{
+    return (uint64_t)window << 32 | offset;
+}
+
+/** An allocation. */
+struct allocation {
+    uint64_t address, bytes;
+    uint8_t *host;
+    enum emu_memory kind;
+    bool freed;
+    char *name; /**< a variable's, or NULL */
+    /** 0xff for each byte that has a value, or NULL if they all count as having one. */
+    uint8_t *written;
+    /** What the race checker knows of it during one launch, or NULL. */
+    struct global_history *history;
+};
+
+/** As emu_allocate(), for a module's variable, which starts as zeros. */
+struct allocation *allocate_variable(enum emu_memory kind, size_t bytes, const char *name);
+
+/** Frees any allocation, a variable included. */
+void release_allocation(struct allocation *allocation);
+
+/** The allocation, live or freed, that holds an address or that it has strayed from, or NULL. */
+struct allocation *allocation_near(uint64_t address);
+
+/** Zeroed pages that cost nothing until they are touched, or NULL. */
+void *map_pages(size_t bytes);
+
+/** Gives back what map_pages() returned. NULL is ignored. */
+void unmap_pages(void *pages, size_t bytes);

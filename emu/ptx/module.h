@@ -1,0 +1,69 @@
+/**
+ * @file
+ * A module's declarations: its variables, its functions and their parameters. A function's body
+ * stays text until a kernel needs it.
+ */
+#pragma once
+#include "../memory.h"
+#include "lexer.h"
+
+/** A declared variable or parameter. */
+struct variable {
+    struct text name;
+    enum space space;
+    enum ptx_type type;
+    uint64_t bytes, alignment;
+    bool unsized; /**< declared with `[]`, as dynamic shared memory is */
+    bool managed;
+    uint32_t offset;               /**< a parameter's, in the arguments or in the callee's frame */
+    struct allocation *allocation; /**< a global's, unless another module defines it */
+};
+
+/** A .func or an .entry. */
+struct function {
+    struct text name;
+    uint32_t number;
+    struct variable *parameters; /**< the results come first */
+    uint32_t parameter_count, result_count, parameter_bytes;
+    bool register_parameters; /**< an old convention, which nvcc does not use */
+    bool address_taken;
+    const char *body; /**< at its opening brace, or NULL if there is only a prototype */
+    int body_line;
+    struct emu_kernel *kernel; /**< an .entry's */
+};
+
+/** An .entry. */
+struct emu_kernel {
+    struct emu_module *module;
+    struct function *function;
+    struct emu_kernel_info info;
+    unsigned required_block[3]; /**< from .reqntid, or else zeros */
+    struct program *program;    /**< once it has been decoded */
+};
+
+/** A module. */
+struct emu_module {
+    struct arena arena;
+    struct table variable_names, function_names, file_names;
+    struct variable **variables;
+    struct function **functions;
+    uint32_t variable_count, function_count;
+};
+
+/** Reads what follows a state space: alignment, type, name and dimensions. */
+struct variable read_variable(struct lexer *l, enum space space);
+
+/** Reads the name and dimensions of the next variable in a list that began with `first`. */
+struct variable read_next_variable(struct lexer *l, struct variable first);
+
+/** Reads a .global or .const variable's initialiser, if it has one, and allocates it. */
+void define_variable(struct emu_module *module, struct lexer *l, struct variable *variable);
+
+/** A function's address, as a function pointer holds it. */
+uint64_t take_function_address(struct function *function);
+
+/** The part of a mangled name that the user wrote: `As` from `_ZZ4gemmPfE2As`. */
+struct text variable_name_in(struct text mangled);
+
+/** Likewise for a function: `gemm` from `_Z4gemmPf`. */
+struct text function_name_in(struct text mangled);

@@ -1,0 +1,177 @@
+/**
+ * @file
+ * A decoded kernel, with every function that it can call, as one array of instructions.
+ *
+ * Every operand is a row of a warp's register file: a word for each of the 32 lanes. A 64-bit value
+ * takes two rows, the low words first; a predicate is a row of zeros and ones. Literals, special
+ * registers and kernel parameters have rows too, so an instruction never asks what kind of operand
+ * it has. A PTX instruction that does several things, such as ldmatrix, becomes several of these.
+ */
+#pragma once
+#include "../../common/geometry.h"
+#include "module.h"
+
+struct warp;
+struct instruction;
+
+enum {
+    MAX_THREADS = 1024,            /**< in a block */
+    SHARED_START = 1024,           /**< on sm_90, the address of a block's first shared variable */
+    MAX_SHARED_BYTES = 227 * 1024, /**< for a block */
+    MAX_LOCAL_BYTES = 512 * 1024,  /**< for a thread */
+};
+
+/** Rows that every program has. */
+enum {
+    ZERO_ROW = 0,     /**< with the next, a 64-bit zero */
+    EXCHANGE_ROW = 2, /**< with the next, what lanes offer each other in a shuffle or a vote */
+    FIRST_FREE_ROW = 4,
+};
+
+/** An operand. Until registers are allocated, `row` is the number of a virtual register. */
+struct operand {
+    uint32_t row;
+    uint16_t bits;
+    bool upper; /**< only the high word of a 64-bit register; allocation adds this to `row` */
+};
+
+/** A line of the user's source. */
+struct site {
+    const char *file;
+    int line;
+    const struct site *caller; /**< the user's line that it was inlined into, or NULL */
+};
+
+/** Executes an instruction for some lanes, of which there is at least one. */
+typedef void run_function(struct warp *w, const struct instruction *in, uint32_t lanes);
+
+/** Computes one lane's result. Each argument is extended to 64 bits as its type asks. */
+typedef uint64_t lane_function(const struct instruction *in, uint64_t a, uint64_t b, uint64_t c,
+                               uint64_t d);
+
+/** What the executor and the analyses need to know of an instruction. */
+enum instruction_flag {
+    GUARDED = 1 << 0,
+    GUARD_NEGATED = 1 << 1,
+    WHOLE_WARP = 1 << 2, /**< waits until all 32 lanes stand before it */
+    ENDS_RUN = 1 << 3,   /**< it may move lanes, or others may join them after it */
+    BRANCHES = 1 << 4,   /**< to `target` */
+    LEAVES = 1 << 5,     /**< the lanes that execute it do not go on to the next instruction */
+    READS_MEMORY = 1 << 6,
+    WRITES_MEMORY = 1 << 7, /**< with either of these, the first input is the address */
+    CONTINUATION = 1 << 8,  /**< not the first part of its PTX instruction, so not counted */
+};
+
+/** How uninitialised bits get from an instruction's inputs to its outputs. */
+enum taint_rule {
+    TAINT_ANY,     /**< any in a lane's inputs spoil all of its outputs */
+    TAINT_HALVES,  /**< likewise, but for each 16-bit half alone */
+    TAINT_PAIRS,   /**< the first input makes the high half, and the second the low */
+    TAINT_BITWISE, /**< each bit of the output depends on that bit of the inputs */
+    TAINT_AND,     /**< likewise, and a known 0 decides the bit */
+    TAINT_OR,      /**< likewise, and a known 1 decides the bit */
+    TAINT_MOVES,   /**< it only moves bits about, as told by the inputs in `steering` */
+    TAINT_CUSTOM,  /**< `spread` works it out, on the shadow rows */
+    TAINT_DECIDES, /**< its inputs decide where lanes go, so they must have values */
+};
+
+/** How an access takes part in synchronisation. Any but the first may meet another unordered. */
+enum strength { WEAK, VOLATILE, RELAXED, ACQUIRE, RELEASE, ACQUIRE_RELEASE };
+
+/** What an instruction that reads or writes memory asks for. */
+struct memory_use {
+    int64_t offset;     /**< added to the address operand */
+    uint8_t space;      /**< an enum space */
+    uint8_t strength;   /**< an enum strength */
+    uint8_t bytes;      /**< for each lane, and their alignment */
+    uint8_t idle_lanes; /**< so many of the highest lanes take no part */
+    bool block_scope;   /**< it synchronises with its own block only */
+    bool matrix;        /**< the warp does it as one: ldmatrix, or part of a WMMA load or store */
+    bool asynchronous;  /**< it is not complete until something waits for it */
+    bool uncounted;     /**< it is not the traffic that a profile is about: a constant, say */
+    bool sized;         /**< the next input counts its bytes, or is a predicate to skip them */
+    uint16_t array;     /**< 1 + the shared array that the address was derived from, or 0 */
+};
+
+/** An instruction. What the inner loop reads comes first. */
+struct instruction {
+    run_function *run;
+    struct operand *operands; /**< the outputs, then the inputs */
+    uint16_t flags;
+    uint16_t output_count, operand_count;
+    uint8_t type, source_type; /**< enum ptx_type */
+    struct operand guard;
+    uint32_t modifiers; /**< for its family to define */
+    union {
+        uint32_t target;        /**< a branch's */
+        uint8_t input_types[4]; /**< a scalar instruction's */
+    };
+    union {
+        lane_function *lane;
+        const void *details;
+    };
+    struct memory_use memory;
+    uint32_t rank;    /**< of two groups of lanes, the one at the lower rank runs first */
+    uint16_t flops;   /**< for each lane */
+    uint8_t taint;    /**< an enum taint_rule */
+    uint8_t steering; /**< for TAINT_MOVES: bit i is set if input i steers, and is not moved */
+    run_function *spread;
+    const char *opcode;
+    const struct site *site;
+};
+
+/** The targets of an indexed branch, as its `details`. */
+struct branch_table {
+    uint32_t count, *targets;
+};
+
+/** One function's part of a program. */
+struct routine {
+    struct function *function;
+    uint32_t entry, end;           /**< its instructions */
+    uint32_t first_row, row_count; /**< its registers */
+    uint32_t frame_bytes;          /**< its parameters and variables, in local memory */
+    uint32_t *unset_rows;          /**< those that some path reads before it writes them */
+    uint32_t unset_count;
+};
+
+/** A shared variable. The dynamic one gets its size from the launch. */
+struct shared_array {
+    struct text name;
+    uint32_t address, bytes;
+    bool dynamic;
+};
+
+/** Where the value of a row that no instruction writes comes from. */
+enum preset_kind { PRESET_LITERAL, PRESET_PARAMETER, PRESET_SPECIAL };
+
+/** A row, or a pair of rows, that holds a value from the start. */
+struct preset {
+    enum preset_kind kind;
+    struct operand operand;
+    enum ptx_type type;
+    uint64_t value;  /**< the bits, the offset among the arguments, or which special register */
+    bool stored_via; /**< a store's address may be derived from it */
+};
+
+/** A decoded kernel. */
+struct program {
+    const char *error; /**< why it cannot run, or NULL */
+    const struct site *error_site;
+    struct instruction *code;
+    struct routine *routines; /**< the kernel's own is the first */
+    struct shared_array *arrays;
+    struct preset *presets;
+    uint32_t length, routine_count, array_count, preset_count, row_count;
+    uint32_t static_shared_bytes, dynamic_shared_address;
+    bool stores_anywhere; /**< some store's address comes from memory, and not from a preset */
+};
+
+/** A kernel's program, which is decoded on the first call. The caller holds the core's lock. */
+const struct program *program_of(struct emu_kernel *kernel);
+
+/** An instruction's first input. */
+static inline const struct operand *inputs_of(const struct instruction *in)
+{
+    return in->operands + in->output_count;
+}

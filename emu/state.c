@@ -1,0 +1,182 @@
+/**
+ * @file
+ * The options, the lock, and the lists of findings and profiles.
+ */
+#include "state.h"
+
+#include "arena.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct emu_options emu_current_options;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Thread_local int lock_depth;
+
+static struct arena kept; /* everything in the two lists */
+static struct emu_finding **findings;
+static struct emu_profile **profiles;
+static int finding_count, profile_count;
+
+void core_lock(void)
+{
+    if (lock_depth++ == 0)
+        pthread_mutex_lock(&lock);
+}
+
+void core_unlock(void)
+{
+    if (--lock_depth == 0)
+        pthread_mutex_unlock(&lock);
+}
+
+void emu_configure(const struct emu_options *options)
+{
+    core_lock();
+    emu_current_options = *options;
+    core_unlock();
+}
+
+const char *emu_kind_name(enum emu_kind kind)
+{
+    static const char *const names[] = {"race",          "out-of-bounds",     "misaligned",
+                                        "uninitialized", "divergent-barrier", "deadlock",
+                                        "launch",        "unsupported"};
+    return names[kind];
+}
+
+static const char *keep_string(const char *string)
+{
+    return string ? arena_string(&kept, text_of(string)) : NULL;
+}
+
+static bool cites_a_line(const struct emu_finding *finding)
+{
+    return finding->location_count > 0 && finding->locations[0].file;
+}
+
+static bool same_mistake(const struct emu_finding *a, const struct emu_finding *b)
+{
+    if (a->kind != b->kind || a->severity != b->severity || cites_a_line(a) != cites_a_line(b))
+        return false;
+    if (!cites_a_line(a))
+        return strcmp(a->message, b->message) == 0;
+    if (a->location_count != b->location_count)
+        return false;
+    for (int i = 0; i < a->location_count; i++) {
+        const struct emu_location *x = &a->locations[i], *y = &b->locations[i];
+        if (x->line != y->line || strcmp(x->file ? x->file : "", y->file ? y->file : "") != 0)
+            return false;
+    }
+    return true;
+}
+
+static void print_place(FILE *to, const struct emu_location *location)
+{
+    if (location && location->file)
+        fprintf(to, "%s:%d: ", location->file, location->line);
+    else
+        fputs("tiletwin: ", to);
+}
+
+void emu_print_finding(FILE *to, const struct emu_finding *finding)
+{
+    const struct emu_location *first = finding->location_count ? &finding->locations[0] : NULL;
+    print_place(to, first);
+    fprintf(to, "%s: %s: %s\n", finding->severity == EMU_ERROR ? "error" : "warning",
+            emu_kind_name(finding->kind), finding->message);
+    for (int i = 1; i < finding->location_count; i++) {
+        print_place(to, &finding->locations[i]);
+        fprintf(to, "note: %s\n", finding->locations[i].note ? finding->locations[i].note : "here");
+    }
+    if (finding->mend) {
+        print_place(to, first);
+        fprintf(to, "note: %s\n", finding->mend);
+    }
+}
+
+static void add_finding(const struct emu_finding *finding)
+{
+    struct emu_finding *copy = arena_allocate(&kept, sizeof *copy);
+    *copy = *finding;
+    copy->message = keep_string(finding->message);
+    copy->mend = keep_string(finding->mend);
+    for (int i = 0; i < copy->location_count; i++) {
+        copy->locations[i].file = keep_string(finding->locations[i].file);
+        copy->locations[i].note = keep_string(finding->locations[i].note);
+    }
+    findings = arena_grow(&kept, findings, (size_t)finding_count, sizeof(struct emu_finding *));
+    findings[finding_count++] = copy;
+    if (!emu_current_options.quiet)
+        emu_print_finding(emu_current_options.report ? emu_current_options.report : stderr, copy);
+}
+
+void emu_report(const struct emu_finding *finding)
+{
+    core_lock();
+    bool known = false;
+    for (int i = 0; i < finding_count && !known; i++)
+        known = same_mistake(findings[i], finding);
+    if (!known)
+        add_finding(finding);
+    core_unlock();
+}
+
+void keep_profile(const struct emu_profile *profile)
+{
+    struct emu_profile *copy = arena_allocate(&kept, sizeof *copy);
+    struct emu_line_profile *lines =
+        arena_allocate(&kept, (size_t)profile->line_count * sizeof *lines);
+    for (int i = 0; i < profile->line_count; i++) {
+        lines[i] = profile->lines[i];
+        bool same_file = i > 0 && profile->lines[i].file == profile->lines[i - 1].file;
+        lines[i].file = same_file ? lines[i - 1].file : keep_string(lines[i].file);
+    }
+    *copy = *profile;
+    copy->kernel = keep_string(profile->kernel);
+    copy->lines = lines;
+    profiles = arena_grow(&kept, profiles, (size_t)profile_count, sizeof(struct emu_profile *));
+    profiles[profile_count++] = copy;
+}
+
+int emu_finding_count(void)
+{
+    core_lock();
+    int count = finding_count;
+    core_unlock();
+    return count;
+}
+
+const struct emu_finding *emu_finding(int index)
+{
+    core_lock();
+    const struct emu_finding *found = index >= 0 && index < finding_count ? findings[index] : NULL;
+    core_unlock();
+    return found;
+}
+
+int emu_profile_count(void)
+{
+    core_lock();
+    int count = profile_count;
+    core_unlock();
+    return count;
+}
+
+const struct emu_profile *emu_profile(int index)
+{
+    core_lock();
+    const struct emu_profile *found = index >= 0 && index < profile_count ? profiles[index] : NULL;
+    core_unlock();
+    return found;
+}
+
+void emu_forget(void)
+{
+    core_lock();
+    arena_free(&kept);
+    finding_count = profile_count = 0;
+    core_unlock();
+}
