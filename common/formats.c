@@ -5,7 +5,6 @@
 #include "formats.h"
 
 #include <math.h>
-#include <string.h>
 
 /** A binary format: a sign bit, then these many bits of exponent and of fraction. */
 struct format {
@@ -137,30 +136,4 @@ uint64_t host_max(enum type t, uint64_t a, uint64_t b)
 {
     double x = value_of(t, a), y = value_of(t, b);
     return bits_of(t, isnan(x) || x < y || (x == y && signbit(x)) ? y : x);
-}
-
-/* These two rely on the host being little-endian, as the GPU is. */
-
-uint64_t element_get(enum type t, const void *array, int64_t index)
-{
-    uint64_t bits = 0;
-    const char *from = (const char *)array + index * size_of(t);
-    switch (size_of(t)) { /* a copy of a constant size is one instruction, not a call */
-    case 1: memcpy(&bits, from, 1); break;
-    case 2: memcpy(&bits, from, 2); break;
-    case 4: memcpy(&bits, from, 4); break;
-    default: memcpy(&bits, from, 8);
-    }
-    return bits;
-}
-
-void element_set(enum type t, void *array, int64_t index, uint64_t bits)
-{
-    char *to = (char *)array + index * size_of(t);
-    switch (size_of(t)) {
-    case 1: memcpy(to, &bits, 1); break;
-    case 2: memcpy(to, &bits, 2); break;
-    case 4: memcpy(to, &bits, 4); break;
-    default: memcpy(to, &bits, 8);
-    }
 }

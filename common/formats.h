@@ -8,6 +8,8 @@
 #pragma once
 #include "types.h"
 
+#include <string.h>
+
 /** The name of a type, such as "f16". */
 const char *type_name(enum type t);
 
@@ -32,8 +34,30 @@ uint64_t host_add(enum type t, uint64_t a, uint64_t b);
 /** The greater of a and b. A NaN loses to any number, and -0 to +0. */
 uint64_t host_max(enum type t, uint64_t a, uint64_t b);
 
+/* These two rely on the host being little-endian, as the GPU is. */
+
 /** Element number `index` of a dense array. */
-uint64_t element_get(enum type t, const void *array, int64_t index);
+static inline uint64_t element_get(enum type t, const void *array, int64_t index)
+{
+    uint64_t bits = 0;
+    const char *from = (const char *)array + index * size_of(t);
+    switch (size_of(t)) { /* a copy of a constant size is one instruction, not a call */
+    case 1: memcpy(&bits, from, 1); break;
+    case 2: memcpy(&bits, from, 2); break;
+    case 4: memcpy(&bits, from, 4); break;
+    default: memcpy(&bits, from, 8);
+    }
+    return bits;
+}
 
 /** Sets element number `index` of a dense array. */
-void element_set(enum type t, void *array, int64_t index, uint64_t bits);
+static inline void element_set(enum type t, void *array, int64_t index, uint64_t bits)
+{
+    char *to = (char *)array + index * size_of(t);
+    switch (size_of(t)) {
+    case 1: memcpy(to, &bits, 1); break;
+    case 2: memcpy(to, &bits, 2); break;
+    case 4: memcpy(to, &bits, 4); break;
+    default: memcpy(to, &bits, 8);
+    }
+}

@@ -15,27 +15,17 @@
 
 #include "formats.h"
 #include "geometry.h"
+#include "tensor_core_avx2.h"
 
 #include <assert.h>
 #include <math.h>
 
-/* Where the loader can choose, build the step for AVX2 too. `flatten` takes the helpers along. */
+/* Where the loader can choose, build the integer step for AVX2 too, with its helpers inlined. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
 #define FOR_EACH_CPU __attribute__((flatten, target_clones("avx2", "default")))
 #else
 #define FOR_EACH_CPU __attribute__((flatten))
 #endif
-
-enum {
-    COLUMNS = 8, /* every instruction's n is a multiple of this, and it fills an AVX2 register */
-    MAX_M = 64,
-    MAX_FLOAT_K = 16,
-    MAX_INTEGER_K = 32,
-    KEPT_BITS = 25,        /* how far below the greatest exponent a term's bits survive */
-    F32_FLOOR = -133,      /* the least E, as measured */
-    F16_FLOOR = -21,       /* fits the records, though they do not single it out */
-    ZERO_EXPONENT = -1000, /* so low that no product with a zero in it reaches either floor */
-};
 
 /** A binary format in a word: from the top, a sign, an exponent, a fraction, and ignored bits. */
 struct format {
@@ -168,12 +158,13 @@ static void gather_panel(int k, const uint32_t *b, uint32_t *panel)
             panel[l * COLUMNS + j] = b[j * k + l];
 }
 
-FOR_EACH_CPU static void float_step(enum type in, enum type acc, int m, int n, int k,
-                                    const uint32_t *a, const uint32_t *b, uint32_t *c)
+/** The columns from `first` on. */
+static void float_step(enum type in, enum type acc, int m, int n, int k, const uint32_t *a,
+                       const uint32_t *b, uint32_t *c, int first)
 {
     struct decoded a_terms, b_terms, c_terms;
     bool a_finite = decode(in, m * k, a, &a_terms);
-    for (int column = 0; column < n; column += COLUMNS) {
+    for (int column = first; column < n; column += COLUMNS) {
         uint32_t b_panel[MAX_FLOAT_K * COLUMNS], c_panel[MAX_M * COLUMNS];
         gather_panel(k, &b[column * k], b_panel);
         for (int row = 0; row < m; row++)
@@ -229,8 +220,11 @@ void tensor_core_step(enum type in, enum type acc, int m, int n, int k, const ui
                       const uint32_t *b, uint32_t *c)
 {
     assert(m <= MAX_M && n % COLUMNS == 0 && k <= (is_integer(in) ? MAX_INTEGER_K : MAX_FLOAT_K));
-    if (is_integer(in))
+    if (is_integer(in)) {
         integer_step(in, m, n, k, a, b, c);
-    else
-        float_step(in, acc, m, n, k, a, b, c);
+        return;
+    }
+    int done = tensor_core_avx2(in, acc, m, n, k, a, b, c);
+    if (done < n)
+        float_step(in, acc, m, n, k, a, b, c, done);
 }
