@@ -5,17 +5,59 @@
 #include "thread_twin.h"
 
 #include "../common/host_matrix.h"
+#include "thread_avx2.h"
 
+#include <math.h>
+
+/** host_multiply_add(), with no detour through other formats for the commonest. */
+static inline uint64_t multiply_add_twin(enum type t, uint64_t a, uint64_t b, uint64_t c)
+{
+    union {
+        uint32_t bits;
+        float value;
+    } x = {(uint32_t)a}, y = {(uint32_t)b}, sum = {(uint32_t)c};
+    if (t != F32)
+        return host_multiply_add(t, a, b, c);
+    sum.value = fmaf(x.value, y.value, sum.value);
+    return isnan(sum.value) ? bits_of(F32, NAN) : sum.bits;
+}
+
+/* The kernel's serpentine order is left out: within one k, no sum depends on another. */
 void mma_generic_twin(struct thread_policy p, uint32_t *c, const uint32_t *a, const uint32_t *b)
 {
+    uint64_t y[MAX_WORDS];
     for (int k = 0; k < p.tile.k; k++) {
-        for (int step = 0; step < p.tile.m * p.tile.n; step++) {
-            struct coord e = serpentine(p.tile.m, step);
-            uint64_t x = host_convert(p.acc, p.in, element_get(p.in, a, a_index(p, e.row, k)));
-            uint64_t y = host_convert(p.acc, p.in, element_get(p.in, b, b_index(p, k, e.column)));
-            uint64_t sum = element_get(p.acc, c, c_index(p, e));
-            element_set(p.acc, c, c_index(p, e), host_multiply_add(p.acc, x, y, sum));
+        for (int j = 0; j < p.tile.n; j++)
+            y[j] = host_convert(p.acc, p.in, element_get(p.in, b, b_index(p, k, j)));
+        for (int i = 0; i < p.tile.m; i++) {
+            uint64_t x = host_convert(p.acc, p.in, element_get(p.in, a, a_index(p, i, k)));
+            for (int j = 0; j < p.tile.n; j++) {
+                int e = c_index(p, at(i, j));
+                element_set(p.acc, c, e,
+                            multiply_add_twin(p.acc, x, y[j], element_get(p.acc, c, e)));
+            }
         }
+    }
+}
+
+static void load_fragment(enum type t, int count, uint32_t *fragment, const struct fragments *from,
+                          int step)
+{
+    for (int i = 0; i < count; i++)
+        element_set(t, fragment, i,
+                    element_get(t, from->data + step * from->stride + from->offset[i], 0));
+}
+
+void thread_steps_twin(const struct thread_policy *p, uint32_t *c, const struct fragments *a,
+                       const struct fragments *b, int steps)
+{
+    if (thread_steps_avx2(p, c, a, b, steps))
+        return;
+    for (int step = 0; step < steps; step++) {
+        uint32_t a_fragment[MAX_WORDS], b_fragment[MAX_WORDS];
+        load_fragment(p->in, p->tile.m, a_fragment, a, step);
+        load_fragment(p->in, p->tile.n, b_fragment, b, step);
+        mma_generic_twin(*p, c, a_fragment, b_fragment);
     }
 }
 

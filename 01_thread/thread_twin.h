@@ -12,6 +12,21 @@ void mma_generic_twin(struct thread_policy p, uint32_t *c, const uint32_t *a, co
 /** The twin of thread_mma(): c += a * b, in the form that the policy allows. */
 void thread_mma_twin(struct thread_policy p, uint32_t *c, const uint32_t *a, const uint32_t *b);
 
+/** Where a thread finds one operand's fragments, one k after another. */
+struct fragments {
+    const char *data;
+    const int *offset; /**< bytes from there to each element of the first fragment */
+    int stride;        /**< bytes from one fragment to the next */
+    int adjacent;      /**< the elements lie side by side in runs of so many */
+};
+
+/**
+ * `steps` times, loads a fragment of A and one of B, and does mma_generic_twin(). The policy is one
+ * k deep, and its C is row-major.
+ */
+void thread_steps_twin(const struct thread_policy *p, uint32_t *c, const struct fragments *a,
+                       const struct fragments *b, int steps);
+
 /** The twin of the kernel thread_gemm(). */
 void thread_gemm_twin(struct thread_policy p, struct matrix a, struct matrix b, struct matrix c,
                       struct matrix registers);

@@ -13,8 +13,8 @@
 
 #include <stdlib.h>
 
-/** The most elements in any of one instruction's three matrices. */
-enum { MAX_INSTRUCTION_ELEMENTS = 512 };
+/** Room for both operands of a k-step. With 255 registers for sums, m + n times k is under this. */
+enum { MAX_STEP_ELEMENTS = 33 * 1024 };
 
 void warp_load_twin(struct policy p, enum operand x, struct warp_registers *fragment,
                     const char *stage, struct coord origin)
@@ -28,42 +28,47 @@ void warp_load_twin(struct policy p, enum operand x, struct warp_registers *frag
     }
 }
 
-/** Pools the lanes' parts of one instruction's operand, as the tensor core does, into [row][k]. */
-static void pool_operand(struct policy p, enum operand x, uint32_t *matrix,
-                         const struct warp_registers *fragment, int block)
+/** Pools the lanes' parts of one instruction's matrix, as the tensor core does. */
+static void pool(enum type type, const struct pooling *t, uint32_t *matrix,
+                 const struct warp_registers *registers, int instruction)
 {
-    struct shape s = instruction_shape(p);
-    int count = fragment_count(p, x) / instruction_count(p, x);
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        for (int i = 0; i < count; i++) {
-            struct coord c = fragment_coord(p, x, lane, i);
-            matrix[c.row * s.k + c.column] =
-                (uint32_t)element_get(p.in, fragment->lane[lane], block * count + i);
-        }
-    }
-}
-
-/** One WMMA or mma.sync instruction: the one that updates these accumulators of each lane. */
-static void instruction_twin(struct policy p, struct warp_registers *acc, int first, int count,
-                             const struct warp_registers *a, const struct warp_registers *b)
-{
-    struct shape s = instruction_shape(p);
-    struct coord corner = accumulator_coord(p, 0, first);
-    uint32_t x[MAX_INSTRUCTION_ELEMENTS], y[MAX_INSTRUCTION_ELEMENTS], z[MAX_INSTRUCTION_ELEMENTS];
-    pool_operand(p, OPERAND_A, x, a, corner.row / s.m);
-    pool_operand(p, OPERAND_B, y, b, corner.column / s.n);
-
-    int place[WARP_SIZE][WMMA_ACCUMULATOR_ELEMENTS];
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        for (int i = 0; i < count; i++) {
-            place[lane][i] = dense_index(ROW_MAJOR, at(s.m, s.n), accumulator_coord(p, lane, i));
-            z[place[lane][i]] = (uint32_t)element_get(p.acc, acc->lane[lane], first + i);
-        }
-    }
-    tensor_core_step(p.in, p.acc, s.m, s.n, s.k, x, y, z);
+    int count = t->count, first = instruction * count;
     for (int lane = 0; lane < WARP_SIZE; lane++)
         for (int i = 0; i < count; i++)
-            element_set(p.acc, acc->lane[lane], first + i, z[place[lane][i]]);
+            matrix[t->place[lane][i]] =
+                (uint32_t)element_get(type, registers->lane[lane], first + i);
+}
+
+/** Deals the results back to the lanes. */
+static void deal(enum type type, const struct pooling *t, const uint32_t *matrix,
+                 struct warp_registers *registers, int instruction)
+{
+    int count = t->count, first = instruction * count;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        for (int i = 0; i < count; i++)
+            element_set(type, registers->lane[lane], first + i, matrix[t->place[lane][i]]);
+}
+
+/** One k-step's WMMA or mma.sync instructions, as far as they reach into `needed`. */
+static void instructions_twin(const struct multiply_tables *t, struct warp_registers *acc,
+                              const struct warp_registers *a, const struct warp_registers *b,
+                              struct shape needed)
+{
+    struct shape s = t->instruction;
+    struct coord count = at(ceil_div(needed.m, s.m), ceil_div(needed.n, s.n));
+    uint32_t x[MAX_STEP_ELEMENTS], *y = &x[count.row * s.m * s.k], z[WARP_SIZE * MAX_LANE_ELEMENTS];
+    for (int i = 0; i < count.row; i++)
+        pool(t->in, &t->operand[OPERAND_A], &x[i * s.m * s.k], a, i);
+    for (int j = 0; j < count.column; j++)
+        pool(t->in, &t->operand[OPERAND_B], &y[j * s.n * s.k], b, j);
+    for (int instruction = 0; instruction < t->instructions; instruction++) {
+        int i = t->index[instruction].row, j = t->index[instruction].column;
+        if (i >= count.row || j >= count.column)
+            continue;
+        pool(t->acc, &t->sums, z, acc, instruction);
+        tensor_core_step(t->in, t->acc, s.m, s.n, s.k, &x[i * s.m * s.k], &y[j * s.n * s.k], z);
+        deal(t->acc, &t->sums, z, acc, instruction);
+    }
 }
 
 void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struct warp_registers *a,
@@ -74,9 +79,66 @@ void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struc
             mma_generic_twin(simt_thread_policy(p), acc->lane[lane], a->lane[lane], b->lane[lane]);
         return;
     }
-    int count = p.op == WMMA ? WMMA_ACCUMULATOR_ELEMENTS : MMA_ACCUMULATORS;
-    for (int first = 0; first < accumulator_count(p); first += count)
-        instruction_twin(p, acc, first, count, a, b);
+    struct multiply_tables tables;
+    tabulate_multiply(&tables, p);
+    instructions_twin(&tables, acc, a, b, p.warp);
+}
+
+/** The offsets of lane 0's fragment, for this warp along one operand and this tabulated step. */
+static const int *offsets_of(const struct load_tables *t, int warp, int step)
+{
+    return &t->offset[(warp * t->steps + step) * WARP_SIZE * t->count];
+}
+
+/** No SIMT lane needs another's registers, so each takes all its steps before the next begins. */
+static void simt_steps(const struct warp_tables *t, struct warp_registers *acc, const char *stage_a,
+                       const char *stage_b, struct shape position, struct shape needed)
+{
+    const struct load_tables *x = &t->load[OPERAND_A], *y = &t->load[OPERAND_B];
+    int k = position.k * t->p.warp.k;
+    struct fragments a = {stage_a + k * x->stride, offsets_of(x, position.m, 0), x->stride,
+                          x->adjacent};
+    struct fragments b = {stage_b + k * y->stride, offsets_of(y, position.n, 0), y->stride,
+                          y->adjacent};
+    for (int lane = 0; lane < WARP_SIZE; lane++, a.offset += x->count, b.offset += y->count)
+        if (x->first_row[lane] < needed.m && y->first_row[lane] < needed.n)
+            thread_steps_twin(&t->thread, acc->lane[lane], &a, &b, needed.k);
+}
+
+static void load_fragments(enum type type, int count, struct warp_registers *fragment,
+                           const char *stage, const int *offset)
+{
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        for (int i = 0; i < count; i++)
+            element_set(type, fragment->lane[lane], i, element_get(type, stage + *offset++, 0));
+}
+
+static void tensor_steps(const struct warp_tables *t, struct warp_registers *acc,
+                         const char *stage_a, const char *stage_b, struct shape position,
+                         struct shape needed)
+{
+    const struct load_tables *x = &t->load[OPERAND_A], *y = &t->load[OPERAND_B];
+    int first = position.k * k_steps(t->p), steps = ceil_div(needed.k, t->multiply.instruction.k);
+    struct warp_registers a, b;
+    for (int step = first; step < first + steps; step++) {
+        load_fragments(t->p.in, x->count, &a, stage_a, offsets_of(x, position.m, step));
+        load_fragments(t->p.in, y->count, &b, stage_b, offsets_of(y, position.n, step));
+        instructions_twin(&t->multiply, acc, &a, &b, needed);
+    }
+}
+
+void warp_steps_twin(const struct warp_tables *t, struct warp_registers *acc, const char *stage_a,
+                     const char *stage_b, struct shape position, struct shape needed)
+{
+    struct shape whole = t->p.warp;
+    needed = (struct shape){min_of(needed.m, whole.m), min_of(needed.n, whole.n),
+                            min_of(needed.k, whole.k)};
+    if (needed.m <= 0 || needed.n <= 0 || needed.k <= 0)
+        return;
+    if (t->p.op == SIMT)
+        simt_steps(t, acc, stage_a, stage_b, position, needed);
+    else
+        tensor_steps(t, acc, stage_a, stage_b, position, needed);
 }
 
 static void fill_stage_twin(struct shared_tile t, char *stage, struct matrix from,
@@ -101,32 +163,32 @@ bool warp_gemm_twin(struct policy p, struct matrix a, struct matrix b, struct ma
     struct shared_tile tile_a = shared_tile_of(p, OPERAND_A), tile_b = shared_tile_of(p, OPERAND_B);
     struct shape problem = {a.rows, b.columns, a.columns};
     struct coord grid = tile_grid(p, problem);
-    bool ok = true;
+    struct warp_tables tables;
+    bool ok = warp_tables_open(&tables, p);
+    int warps = ok ? grid.row * grid.column : 0;
 #pragma omp parallel for reduction(&& : ok)
-    for (int warp = 0; warp < grid.row * grid.column; warp++) {
+    for (int warp = 0; warp < warps; warp++) {
         char *stage_a = malloc((size_t)tile_bytes(tile_a) + (size_t)tile_bytes(tile_b));
         ok = ok && stage_a;
         if (!stage_a)
             continue;
         char *stage_b = stage_a + tile_bytes(tile_a);
         struct coord origin = lone_warp_origin(p, problem, warp);
-        struct warp_registers acc = {0}, a_fragment, b_fragment;
+        struct warp_registers acc = {0}, fragment;
         for (int k = 0; k < problem.k; k += p.warp.k) {
             fill_stage_twin(tile_a, stage_a, a, at(origin.row, k));
             fill_stage_twin(tile_b, stage_b, transposed(b), at(origin.column, k));
-            for (int step = 0; step < k_steps(p); step++) {
-                struct coord corner = at(0, step * instruction_shape(p).k);
-                warp_load_twin(p, OPERAND_A, &a_fragment, stage_a, corner);
-                warp_load_twin(p, OPERAND_B, &b_fragment, stage_b, corner);
-                warp_multiply_twin(p, &acc, &a_fragment, &b_fragment);
-                if (k == 0 && step == 0) {
-                    dump_warp(a_fragments, warp, &a_fragment);
-                    dump_warp(b_fragments, warp, &b_fragment);
-                }
+            if (k == 0) {
+                warp_load_twin(p, OPERAND_A, &fragment, stage_a, at(0, 0));
+                dump_warp(a_fragments, warp, &fragment);
+                warp_load_twin(p, OPERAND_B, &fragment, stage_b, at(0, 0));
+                dump_warp(b_fragments, warp, &fragment);
             }
+            warp_steps_twin(&tables, &acc, stage_a, stage_b, (struct shape){0, 0, 0}, p.warp);
         }
         dump_warp(accumulators, warp, &acc);
         free(stage_a);
     }
+    warp_tables_close(&tables);
     return ok;
 }

@@ -3,7 +3,7 @@
  * Layer 2 on the CPU. What 32 lanes do at once, the twin does in a loop over lanes.
  */
 #pragma once
-#include "warp_map.h"
+#include "warp_tables.h"
 
 /** One array of registers, in each lane of a warp. */
 struct warp_registers {
@@ -17,6 +17,15 @@ void warp_load_twin(struct policy p, enum operand x, struct warp_registers *frag
 /** The twin of warp_multiply(). */
 void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struct warp_registers *a,
                         const struct warp_registers *b);
+
+/**
+ * A warp tile's k-steps: what warp_load_twin() and warp_multiply_twin() do, but from tables.
+ *
+ * @param position which warp tile of the block's tile, along each side
+ * @param needed   how much of it matters; lanes, instructions and steps beyond that are skipped
+ */
+void warp_steps_twin(const struct warp_tables *t, struct warp_registers *acc, const char *stage_a,
+                     const char *stage_b, struct shape position, struct shape needed);
 
 /** The twin of the kernel warp_gemm(). Returns false if it ran out of memory. */
 bool warp_gemm_twin(struct policy p, struct matrix a, struct matrix b, struct matrix accumulators,

@@ -9,66 +9,61 @@
 #include "threadblock_twin.h"
 
 #include "../01_thread/thread_twin.h"
-#include "../common/host_matrix.h"
-#include "copy_map.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 
-/** Every thread copies its vectors of the tile whose corner is `origin`. */
-static void tile_copy_twin(struct policy p, enum operand x, char *stage, struct matrix from,
-                           struct coord origin)
-{
-    struct shared_tile t = shared_tile_of(p, x);
-    int vector = copy_map_of(p, x).vector, count = copy_count(p, x);
-    for (int thread = 0; thread < thread_count(p); thread++) {
-        struct coord mine = copy_origin(p, x, thread);
-        for (int access = 0; access < count; access++) {
-            struct coord first = plus(mine, copy_delta(p, x, access));
-            for (int e = 0; e < vector; e++) {
-                struct coord c = plus(first, vector_delta(p, x, e));
-                element_set(p.in, stage + shared_offset(t, c), 0,
-                            matrix_get(from, plus(origin, c)));
-            }
-        }
-    }
-}
-
 /** Brings tile number `tile` of a slice to its stage. */
-static void load_stage_twin(struct policy p, char *shared, struct matrix a, struct matrix b,
+static void load_stage_twin(struct policy p, struct block *block, struct matrix a, struct matrix b,
                             struct coord origin, struct slice k, int tile)
 {
+    const struct copy_table *copy = block->tables->copy;
     int stage = tile % p.stages, first_k = k.begin + tile * p.tile.k;
     a.columns = b.rows = k.end;
-    tile_copy_twin(p, OPERAND_A, shared + stage_offset(p, OPERAND_A, stage), a,
+    tile_copy_twin(&copy[OPERAND_A], block->shared + stage_offset(p, OPERAND_A, stage), a,
                    at(origin.row, first_k));
-    tile_copy_twin(p, OPERAND_B, shared + stage_offset(p, OPERAND_B, stage), transposed(b),
-                   at(origin.column, first_k));
+    tile_copy_twin(&copy[OPERAND_B], block->shared + stage_offset(p, OPERAND_B, stage),
+                   transposed(b), at(origin.column, first_k));
+}
+
+/** How much of a warp's tile is worth computing, if `left` of the problem lies from its block on.
+ */
+static struct shape needed_part(struct policy p, struct shape position, struct shape left)
+{
+    /* Past the end of k there are zeros. The first can turn a -0 into +0; the others do nothing. */
+    return (struct shape){left.m - position.m * p.warp.m, left.n - position.n * p.warp.n,
+                          max_of(0, left.k - position.k * p.warp.k) + 1};
 }
 
 void mainloop_twin(struct policy p, struct block *block, struct matrix a, struct matrix b,
                    struct coord origin, struct slice k)
 {
-    struct warp_registers a_fragment, b_fragment;
-    for (int tile = 0; tile < ceil_div(k.end - k.begin, p.tile.k); tile++) {
-        load_stage_twin(p, block->shared, a, b, origin, k, tile);
+    struct shape left = {block->skip_outside ? a.rows - origin.row : p.tile.m,
+                         block->skip_outside ? b.columns - origin.column : p.tile.n,
+                         k.end - k.begin};
+    for (int tile = 0; left.k > 0; tile++, left.k -= p.tile.k) {
+        load_stage_twin(p, block, a, b, origin, k, tile);
         const char *stage_a = block->shared + stage_offset(p, OPERAND_A, tile % p.stages);
         const char *stage_b = block->shared + stage_offset(p, OPERAND_B, tile % p.stages);
         for (int warp = 0; warp < warp_count(p); warp++) {
-            for (int step = 0; step < k_steps(p); step++) {
-                warp_load_twin(p, OPERAND_A, &a_fragment, stage_a,
-                               step_origin(p, OPERAND_A, warp, step));
-                warp_load_twin(p, OPERAND_B, &b_fragment, stage_b,
-                               step_origin(p, OPERAND_B, warp, step));
-                warp_multiply_twin(p, &block->acc[warp], &a_fragment, &b_fragment);
-            }
+            struct shape position = warp_position(p, warp);
+            warp_steps_twin(&block->tables->warp, &block->acc[warp], stage_a, stage_b, position,
+                            needed_part(p, position, left));
         }
     }
 }
 
-bool launch_twin(struct policy p, int blocks, int shared_bytes, block_function *function,
-                 const void *context)
+static void clear_accumulators(struct policy p, struct warp_registers *acc)
+{
+    size_t bytes = (size_t)(accumulator_count(p) * size_of(p.acc));
+    for (int thread = 0, threads = thread_count(p); thread < threads; thread++)
+        memset(acc[thread / WARP_SIZE].lane[thread % WARP_SIZE], 0, bytes);
+}
+
+/** Each of OpenMP's threads is a multiprocessor: it has room for one block, and takes the next. */
+static bool run_blocks(struct policy p, const struct block_tables *tables, int blocks,
+                       int shared_bytes, block_function *function, const void *context)
 {
     int workers = max_of(1, min_of(blocks, omp_get_max_threads()));
     size_t acc_bytes = (size_t)warp_count(p) * sizeof(struct warp_registers);
@@ -79,11 +74,26 @@ bool launch_twin(struct policy p, int blocks, int shared_bytes, block_function *
 #pragma omp parallel for num_threads(workers) schedule(dynamic)
     for (int index = 0; index < blocks; index++) {
         char *mine = memory + (size_t)omp_get_thread_num() * each;
-        struct block block = {.acc = memset(mine, 0, acc_bytes), .shared = mine + acc_bytes};
+        struct block block = {mine + acc_bytes, (struct warp_registers *)mine, tables, false};
+        clear_accumulators(p, block.acc);
         function(p, &block, index, context);
     }
     free(memory);
     return true;
+}
+
+bool launch_twin(struct policy p, int blocks, int shared_bytes, block_function *function,
+                 const void *context)
+{
+    struct block_tables tables = {0};
+    bool ok = warp_tables_open(&tables.warp, p) &&
+              copy_table_open(&tables.copy[OPERAND_A], p, OPERAND_A) &&
+              copy_table_open(&tables.copy[OPERAND_B], p, OPERAND_B) &&
+              run_blocks(p, &tables, blocks, shared_bytes, function, context);
+    warp_tables_close(&tables.warp);
+    copy_table_close(&tables.copy[OPERAND_A]);
+    copy_table_close(&tables.copy[OPERAND_B]);
+    return ok;
 }
 
 struct arguments {
@@ -102,7 +112,7 @@ static void threadblock_gemm_block(struct policy p, struct block *block, int ind
     mainloop_twin(p, block, q->a, q->b, origin, whole_k(problem.k));
     /* The kernel is stages - 1 tiles ahead when it stops, and has filled those with zeros. */
     for (int ahead = 0; ahead < p.stages - 1; ahead++)
-        load_stage_twin(p, block->shared, q->a, q->b, origin, whole_k(problem.k),
+        load_stage_twin(p, block, q->a, q->b, origin, whole_k(problem.k),
                         ceil_div(problem.k, p.tile.k) + ahead);
     memcpy(image, block->shared, (size_t)mainloop_bytes(p));
     for (int thread = 0; thread < thread_count(p); thread++)

@@ -5,11 +5,20 @@
 #pragma once
 #include "../02_warp/warp_twin.h"
 #include "block_order.h"
+#include "tile_copy_twin.h"
+
+/** The index maps, which launch_twin() asks once for all its blocks. */
+struct block_tables {
+    struct warp_tables warp;
+    struct copy_table copy[2];
+};
 
 /** What a block owns. */
 struct block {
     char *shared;
     struct warp_registers *acc; /**< one for each warp */
+    const struct block_tables *tables;
+    bool skip_outside; /**< set it if nobody will look at the sums beyond the result's edges */
 };
 
 /** What a kernel does in one block. `context` holds the kernel's arguments. */
@@ -22,7 +31,7 @@ typedef void block_function(struct policy p, struct block *b, int index, const v
 bool launch_twin(struct policy p, int blocks, int shared_bytes, block_function *function,
                  const void *context);
 
-/** The twin of mainloop(). */
+/** The twin of mainloop(), for a block that launch_twin() gave, with the same tiles. */
 void mainloop_twin(struct policy p, struct block *block, struct matrix a, struct matrix b,
                    struct coord origin, struct slice k);
 

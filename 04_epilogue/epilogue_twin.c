@@ -2,72 +2,76 @@
  * @file
  * Layer 4 on the CPU.
  *
- * The twin has no iterator over C and D. It asks output_coord() where each access lies, so the two
+ * The twin has no iterator over C and D. It asks the output map where each access lies, so the two
  * agree only if the kernel's increments and masks are right.
  */
 #include "epilogue_twin.h"
 
 #include "../common/host_matrix.h"
+#include "gemm_rules.h"
 #include "launch.h"
-#include "output_map.h"
 
-#include <math.h>
+/** The most values that a lane of a legal policy gives to a strip, and takes from the buffer. */
+enum { MAX_STRIP_VALUES = 2 * MAX_WORDS, MAX_ACCESSES = MAX_WORDS / 2 };
 
-static uint64_t scalar_twin(enum type t, struct scalar x)
+/** An access: where it lies in the buffer, and where in the tile. */
+struct access {
+    struct coord from, to;
+};
+
+/** This layer's index maps, asked once. */
+struct epilogue_tables {
+    struct output_map map;
+    int run, stores; /**< each lane makes `stores` stores of `run` values to a strip */
+    int place[WARP_SIZE * MAX_STRIP_VALUES]; /**< bytes into a strip, indexed [lane][store] */
+    /* The lanes in one row of a warp's patch take adjacent vectors. Its first speaks for all. */
+    int leaders;
+    struct access first[MAX_THREADS], delta[MAX_ACCESSES];
+};
+
+static void tabulate_epilogue(struct epilogue_tables *t, struct policy p)
 {
-    return x.pointer ? element_get(t, x.pointer, 0) : x.bits;
+    struct matrix buffer = strip_buffer(p, NULL);
+    t->run = p.op == WMMA ? 1 : strip_run(p); /* in 8x32x16, a lane's pairs lie down a column */
+    t->stores = strip_values(p) / t->run;
+    for (int lane = 0; lane < WARP_SIZE; lane++)
+        for (int i = 0; i < t->stores; i++)
+            t->place[lane * t->stores + i] =
+                (int)element_index(buffer, strip_coord(p, lane, i * t->run)) * size_of(p.acc);
+
+    struct output_map map = t->map = output_map_of(p), compact = compacted(map);
+    t->leaders = thread_count(p) / map.patch.column;
+    for (int i = 0; i < t->leaders; i++)
+        t->first[i] = (struct access){initial_offset(compact, i * map.patch.column),
+                                      initial_offset(map, i * map.patch.column)};
+    for (int i = 0; i < access_count(map); i++)
+        t->delta[i] = (struct access){access_delta(compact, i), access_delta(map, i)};
 }
 
-struct slice needed_slice_twin(struct policy p, struct problem q, struct slice k)
+static void write_strip_twin(struct policy p, const struct epilogue_tables *t, char *strip,
+                             const struct warp_registers *acc, int step)
 {
-    if (p.output != CONVERT && value_of(p.compute, scalar_twin(p.compute, q.alpha)) == 0)
-        k.end = k.begin;
-    return k;
-}
-
-void output_element_twin(const struct policy *p, const void *problem, struct coord element,
-                         uint64_t sum)
-{
-    const struct problem *q = problem;
-    enum type t = p->compute;
-    if (p->output == CONVERT) {
-        matrix_set(q->d, element, host_convert(p->out, p->acc, sum));
-        return;
-    }
-    uint64_t alpha = scalar_twin(t, q->alpha), beta = scalar_twin(t, q->beta);
-    uint64_t source = value_of(t, beta) == 0 ? 0 : matrix_get(q->c, element);
-    uint64_t y = host_multiply(t, beta, host_convert(t, p->out, source));
-    y = host_multiply_add(t, alpha, host_convert(t, p->acc, sum), y);
-    if (p->bias)
-        y = host_add(t, y, matrix_get(q->bias, at(0, element.column)));
-    if (p->output == RELU)
-        y = host_max(t, y, q->threshold);
-    if (p->output == CLAMP)
-        y = bits_of(t, fmin(fmax(value_of(t, y), integer_min(p->out)), integer_max(p->out)));
-    matrix_set(q->d, element, host_convert(p->out, t, y));
-}
-
-static void write_strips_twin(struct policy p, struct matrix buffer, const struct block *block,
-                              int step)
-{
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        for (int i = 0; i < strip_values(p); i++) {
-            struct coord place = strip_coord(p, lane, i);
-            int index = strip_accumulator(p, step, i);
-            for (int warp = 0; warp < warp_count(p); warp++)
-                matrix_set(buffer, plus(strip_origin(p, warp), place),
-                           element_get(p.acc, block->acc[warp].lane[lane], index));
-        }
+    int size = size_of(p.acc);
+    for (int i = 0; i < t->stores; i++) {
+        int first = strip_accumulator(p, step, i * t->run);
+        for (int lane = 0; lane < WARP_SIZE; lane++)
+            memcpy(strip + t->place[lane * t->stores + i],
+                   (const char *)acc->lane[lane] + first * size, (size_t)(t->run * size));
     }
 }
 
-/** One element of the buffer, summed over the partitions in order. */
-static uint64_t read_strips_twin(struct matrix buffer, int partition_rows, struct coord c)
+/** `count` neighbours in the buffer, each summed over the partitions in order, in place. */
+static const char *read_strips_twin(struct matrix buffer, int partition_rows, struct coord c,
+                                    int count)
 {
-    uint64_t sum = matrix_get(buffer, c);
-    for (c.row += partition_rows; c.row < buffer.rows; c.row += partition_rows)
-        sum = host_add(buffer.type, sum, matrix_get(buffer, c));
-    return sum;
+    enum type t = buffer.type;
+    char *sums = address_of(buffer, c);
+    for (c.row += partition_rows; c.row < buffer.rows; c.row += partition_rows) {
+        const char *more = address_of(buffer, c);
+        for (int e = 0; e < count; e++)
+            element_set(t, sums, e, host_add(t, element_get(t, sums, e), element_get(t, more, e)));
+    }
+    return sums;
 }
 
 static void record_strips_twin(struct matrix record, int first_row, struct matrix buffer)
@@ -77,32 +81,59 @@ static void record_strips_twin(struct matrix record, int first_row, struct matri
             matrix_set(record, at(first_row + row, column), matrix_get(buffer, at(row, column)));
 }
 
-void epilogue_twin(struct policy p, struct block *block, struct coord origin, struct coord extent,
-                   sum_function *finish, const void *context, struct matrix record)
+static void epilogue_steps(struct policy p, const struct epilogue_tables *t, struct block *block,
+                           struct coord origin, struct coord extent, run_function *finish,
+                           const void *context, struct matrix record)
 {
     struct matrix buffer = strip_buffer(p, block->shared);
-    struct output_map map = output_map_of(p), compact = compacted(map);
-    int rows = partition_rows(p), threads = thread_count(p);
+    int rows = partition_rows(p), width = t->map.patch.column * t->map.vector;
     for (int step = 0; step < strip_count(p); step++) {
-        write_strips_twin(p, buffer, block, step);
+        struct coord corner = plus(origin, output_coord(t->map, 0, step, 0));
+        if (!record.data && corner.row >= extent.row)
+            break;
+        for (int warp = 0; warp < warp_count(p); warp++)
+            write_strip_twin(p, t, address_of(buffer, strip_origin(p, warp)), &block->acc[warp],
+                             step);
         if (record.data)
             record_strips_twin(record, recorded_strip_row(p, 0, step), buffer);
-        for (int thread = 0; thread < threads; thread++) {
-            for (int access = 0; access < access_count(map); access++) {
-                struct coord from = output_coord(compact, thread, 0, access);
-                struct coord to = plus(origin, output_coord(map, thread, step, access));
-                int count = to.row < extent.row ? min_of(map.vector, extent.column - to.column) : 0;
-                for (int e = 0; e < count; e++)
-                    finish(&p, context, plus(to, at(0, e)),
-                           read_strips_twin(buffer, rows, plus(from, at(0, e))));
+        for (const struct access *first = t->first; first < t->first + t->leaders; first++) {
+            for (int access = 0; access < access_count(t->map); access++) {
+                struct coord from = plus(first->from, t->delta[access].from);
+                struct coord to = plus(corner, plus(first->to, t->delta[access].to));
+                int count = to.row < extent.row ? min_of(width, extent.column - to.column) : 0;
+                if (count > 0)
+                    finish(&p, context, to, read_strips_twin(buffer, rows, from, count), count);
             }
         }
     }
 }
 
+struct each_sum {
+    sum_function *finish;
+    const void *context;
+};
+
+static void finish_each_sum(const struct policy *p, const void *context, struct coord first,
+                            const char *sums, int count)
+{
+    const struct each_sum *each = context;
+    for (int e = 0; e < count; e++)
+        each->finish(p, each->context, plus(first, at(0, e)), element_get(p->acc, sums, e));
+}
+
+void epilogue_twin(struct policy p, struct block *block, struct coord origin, struct coord extent,
+                   sum_function *finish, const void *context, struct matrix record)
+{
+    struct epilogue_tables tables;
+    struct each_sum each = {finish, context};
+    tabulate_epilogue(&tables, p);
+    epilogue_steps(p, &tables, block, origin, extent, finish_each_sum, &each, record);
+}
+
 struct arguments {
     struct problem q;
     struct matrix strips;
+    const struct epilogue_tables *tables;
 };
 
 static void gemm_block(struct policy p, struct block *block, int index, const void *context)
@@ -113,14 +144,19 @@ static void gemm_block(struct policy p, struct block *block, int index, const vo
     if (record.data)
         record = matrix_from(record, at(recorded_strip_row(p, index, 0), 0));
     struct coord origin = block_origin(p, shape_of(q), index);
+    block->skip_outside = !record.data;
     mainloop_twin(p, block, q.a, q.b, origin, needed_slice_twin(p, q, whole_k(shape_of(q).k)));
-    epilogue_twin(p, block, origin, lines_of(q.d), output_element_twin, &q, record);
+    epilogue_steps(p, arguments->tables, block, origin, lines_of(q.d), output_run_twin, &q, record);
 }
 
 bool gemm_twin(struct policy p, struct problem q, struct matrix strips, struct error *error)
 {
-    struct arguments arguments = {q, strips};
-    return check_problem(p, q, error) && (launch_twin(p, (int)block_count(p, shape_of(q)),
-                                                      shared_bytes(p), gemm_block, &arguments) ||
-                                          fail(error, "out of memory"));
+    if (!check_problem(p, q, error))
+        return false;
+    struct epilogue_tables tables;
+    struct arguments arguments = {q, strips, &tables};
+    tabulate_epilogue(&tables, p);
+    int blocks = (int)block_count(p, shape_of(q));
+    return launch_twin(p, blocks, shared_bytes(p), gemm_block, &arguments) ||
+           fail(error, "out of memory");
 }

@@ -5,16 +5,7 @@
 #pragma once
 #include "../03_threadblock/threadblock_twin.h"
 #include "../common/error.h"
-
-/** What to do with the finished sum of one element of the result. */
-typedef void sum_function(const struct policy *p, const void *context, struct coord element,
-                          uint64_t sum);
-
-/** The twin of needed_slice(). */
-struct slice needed_slice_twin(struct policy p, struct problem q, struct slice k);
-
-/** The twin of output_element(), with its loads and its store. `problem` is a struct problem. */
-sum_function output_element_twin;
+#include "output_op_twin.h"
 
 /**
  * The twin of epilogue(). It hands each sum that lies inside `extent` to `finish`.

@@ -46,6 +46,7 @@ static void slice_block(struct policy p, struct block *block, int index, const v
     struct slice k = needed_slice_twin(p, a.q, slice_of(p, a.split, problem.k, a.z));
     bool parallel = a.split.kind == PARALLEL;
 
+    block->skip_outside = true;
     mainloop_twin(p, block, a.q.a, a.q.b, origin, k);
     epilogue_twin(parallel ? partial_policy(p) : p, block, origin, lines_of(a.q.d),
                   parallel ? store_partial_sum : add_to_running_sum, &a, (struct matrix){0});

@@ -1,0 +1,78 @@
+/**
+ * @file
+ * The output operators on the CPU.
+ */
+#include "output_op_twin.h"
+
+#include "../common/host_matrix.h"
+
+#include <math.h>
+
+static uint64_t scalar_twin(enum type t, struct scalar x)
+{
+    return x.pointer ? element_get(t, x.pointer, 0) : x.bits;
+}
+
+struct slice needed_slice_twin(struct policy p, struct problem q, struct slice k)
+{
+    if (p.output != CONVERT && value_of(p.compute, scalar_twin(p.compute, q.alpha)) == 0)
+        k.end = k.begin;
+    return k;
+}
+
+void output_element_twin(const struct policy *p, const void *problem, struct coord element,
+                         uint64_t sum)
+{
+    const struct problem *q = problem;
+    enum type t = p->compute;
+    if (p->output == CONVERT) {
+        matrix_set(q->d, element, host_convert(p->out, p->acc, sum));
+        return;
+    }
+    uint64_t alpha = scalar_twin(t, q->alpha), beta = scalar_twin(t, q->beta);
+    uint64_t source = value_of(t, beta) == 0 ? 0 : matrix_get(q->c, element);
+    uint64_t y = host_multiply(t, beta, host_convert(t, p->out, source));
+    y = host_multiply_add(t, alpha, host_convert(t, p->acc, sum), y);
+    if (p->bias)
+        y = host_add(t, y, matrix_get(q->bias, at(0, element.column)));
+    if (p->output == RELU)
+        y = host_max(t, y, q->threshold);
+    if (p->output == CLAMP)
+        y = bits_of(t, fmin(fmax(value_of(t, y), integer_min(p->out)), integer_max(p->out)));
+    matrix_set(q->d, element, host_convert(p->out, t, y));
+}
+
+/** alpha * sum + beta * C, as the H100 rounds it, where everything is f32. */
+static void combine_f32(float *d, const float *sums, const float *c, float alpha, float beta,
+                        int count)
+{
+    if (beta == 0) {
+        /* The product is exact in a double, so this is fmaf(), which may be a call, without one. */
+#pragma omp simd
+        for (int e = 0; e < count; e++)
+            d[e] = (float)((double)alpha * sums[e] + beta);
+    } else {
+        for (int e = 0; e < count; e++)
+            d[e] = fmaf(alpha, sums[e], beta * c[e]);
+    }
+    float nan;
+    element_set(F32, &nan, 0, bits_of(F32, NAN));
+#pragma omp simd
+    for (int e = 0; e < count; e++)
+        d[e] = d[e] == d[e] ? d[e] : nan;
+}
+
+void output_run_twin(const struct policy *p, const void *problem, struct coord first,
+                     const char *sums, int count)
+{
+    const struct problem *q = problem;
+    if (p->output == LINEAR_COMBINATION && !p->bias && p->acc == F32 && p->out == F32) {
+        float alpha = (float)value_of(F32, scalar_twin(F32, q->alpha));
+        float beta = (float)value_of(F32, scalar_twin(F32, q->beta));
+        const float *c = beta == 0 ? NULL : (const float *)address_of(q->c, first);
+        combine_f32((float *)address_of(q->d, first), (const float *)sums, c, alpha, beta, count);
+        return;
+    }
+    for (int e = 0; e < count; e++)
+        output_element_twin(p, q, plus(first, at(0, e)), element_get(p->acc, sums, e));
+}
