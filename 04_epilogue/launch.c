@@ -54,6 +54,8 @@ static bool known_zero(struct policy p, struct scalar x)
 
 bool stage_problem(struct staging *s, struct policy p, struct problem *q)
 {
+    if (p.cpu)
+        return fail(s->error, "%s is shaped for a CPU, and only its twin can run", p.name);
     bool reads_operands = p.output == CONVERT || !known_zero(p, q->alpha);
     bool reads_source = p.output != CONVERT && !known_zero(p, q->beta);
     return (!reads_operands ||

@@ -159,6 +159,16 @@ TT_CONST struct policy mma_s8_u8_rc = {
     .vector_a = 16, .vector_b = 16, .band = 8, .out = U8, .vector_out = 8, .output = CLAMP,
     .bias = true};
 
+/* ---- For a CPU (docs/cpu.md) ---- */
+
+/** A lane has 6 x 16 sums, which fill AVX2's registers. Each line of B's stage is an odd number of
+ *  cache lines, so a lane's walk down it uses every set of L1. It has no kernel, and so is not in
+ *  the table. */
+TT_CONST struct policy cpu_f32 = {
+    .name = "cpu_f32", .op = SIMT, .tile = {192, 512, 128}, .warp = {24, 128, 128},
+    .loop = SINGLE_STAGE, .stages = 1, .pad_a = 18, .pad_b = 16, .vector_a = 4, .vector_b = 4,
+    .band = 1, .vector_out = 4, .cpu = true};
+
 /** The table, ending in a null. A layer's check runs it in this order. */
 static const struct policy *const all_policies[] __attribute__((unused)) = {
     &simt_f32, &simt_f32_fast, &simt_f32_plain, &simt_f32_k2_cr, &simt_f32_relu_rc, &simt_f64_cc,

@@ -57,6 +57,8 @@ struct policy {
     int vector_out;         /**< elements in one access to C or D */
     enum output_op output;
     bool bias; /**< whether a value is added to each column */
+
+    bool cpu; /**< for the twin alone: a lane's rows are adjacent, and stages may fill a cache */
 };
 
 /** The most bytes that one thread can move with one instruction. */
