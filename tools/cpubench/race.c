@@ -1,0 +1,103 @@
+/**
+ * @file
+ * Timing several contenders on one shape.
+ *
+ * They take turns, round after round, so a slow spell of the machine falls on all of them. Other
+ * work can only add time, so the best round is the figure; the median and the worst show the noise.
+ */
+#include "race.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/** Replaces the line of progress. In a file or a pipe, the table's rows are progress enough. */
+static void show_progress(const char *text)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r\033[K%s", text);
+}
+
+void print_headings(FILE *csv)
+{
+    printf("%-15s %-7s %-28s %9s %9s %9s %8s %12s\n", "MxNxK", "threads", "what", "best ms",
+           "median", "worst", "GFLOP/s", "of OpenBLAS");
+    fprintf(csv, "m,n,k,threads,what,rounds,best_ms,median_ms,worst_ms,gflops,of_openblas\n");
+}
+
+/** `times` are in ascending order. `baseline` is OpenBLAS's best, or 0. */
+static void print_row(const struct race *race, int threads, const char *name, const double *times,
+                      double baseline)
+{
+    struct shape s = race->shape;
+    double best = times[0], worst = times[race->rounds - 1];
+    double median = (times[(race->rounds - 1) / 2] + times[race->rounds / 2]) / 2;
+    double gflops = 2e-9 * s.m * s.n * s.k / best;
+    char shape[40], ratio[24] = "", times_slower[24] = "";
+    snprintf(shape, sizeof shape, "%dx%dx%d", s.m, s.n, s.k);
+    if (baseline > 0)
+        snprintf(ratio, sizeof ratio, "%.3f", baseline / best);
+    if (baseline > 0 && best > 5 * baseline) /* where the fraction is too small to picture */
+        snprintf(times_slower, sizeof times_slower, " = 1/%.1f", best / baseline);
+    printf("%-15s %-7d %-28s %9.1f %9.1f %9.1f %8.1f %12s%s\n", shape, threads, name, 1e3 * best,
+           1e3 * median, 1e3 * worst, gflops, ratio, times_slower);
+    fprintf(race->csv, "%d,%d,%d,%d,%s,%d,%.3f,%.3f,%.3f,%.2f,%s\n", s.m, s.n, s.k, threads, name,
+            race->rounds, 1e3 * best, 1e3 * median, 1e3 * worst, gflops, ratio);
+    fflush(NULL);
+}
+
+static int ascending(const void *x, const void *y)
+{
+    double a = *(const double *)x, b = *(const double *)y;
+    return (a > b) - (a < b);
+}
+
+static bool run_rounds(const struct race *race, int threads, struct error *error)
+{
+    double times[MAX_CONTENDERS][MAX_ROUNDS];
+    for (int round = 0; round < race->rounds; round++) {
+        for (int i = 0; i < race->count; i++) {
+            char text[128];
+            snprintf(text, sizeof text, "round %d of %d: %s", round + 1, race->rounds,
+                     race->contenders[i].name);
+            show_progress(text);
+            if (!time_contender(&race->contenders[i], threads, &times[i][round], error))
+                return false;
+        }
+    }
+    show_progress("");
+    for (int i = 0; i < race->count; i++) {
+        qsort(times[i], (size_t)race->rounds, sizeof(double), ascending);
+        print_row(race, threads, race->contenders[i].name, times[i],
+                  race->contenders[0].engine == OPENBLAS ? times[0][0] : 0);
+    }
+    return true;
+}
+
+/** Whether two policies take the same matrices, and are held to the same result and bound. */
+static bool same_workload(struct policy p, struct policy q)
+{
+    return p.op == q.op && p.in == q.in && p.acc == q.acc && p.out == q.out &&
+           p.compute == q.compute && p.layout_a == q.layout_a && p.layout_b == q.layout_b &&
+           p.output == q.output && p.bias == q.bias && p.tile.k / p.warp.k == q.tile.k / q.warp.k;
+}
+
+bool run_race(struct race *race, struct error *error)
+{
+    struct workload workloads[MAX_CONTENDERS] = {0};
+    bool ok = true;
+    show_progress("computing the float64 reference");
+    for (int i = 0; ok && i < race->count; i++) {
+        int first = 0;
+        while (!same_workload(race->contenders[first].policy, race->contenders[i].policy))
+            first++;
+        race->contenders[i].workload = &workloads[first];
+        if (first == i)
+            ok = workload_open(&workloads[i], race->contenders[i].policy, race->shape, error);
+    }
+    for (int i = 0; ok && i < 2 && race->threads[i] > 0; i++)
+        ok = run_rounds(race, race->threads[i], error);
+    show_progress("");
+    for (int i = 0; i < race->count; i++)
+        workload_close(&workloads[i]);
+    return ok;
+}
