@@ -36,16 +36,6 @@ static bool is_foreign(const char *file)
     return access(sibling, F_OK) == 0;
 }
 
-/** A path below the working directory, made relative to it. */
-static const char *shortened(const char *path)
-{
-    char here[PATH_MAX];
-    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
-    if (length && strncmp(path, here, length) == 0 && path[length] == '/')
-        path += length + 1;
-    return strncmp(path, "./", 2) == 0 ? path + 2 : path;
-}
-
 /** The first of the user's lines in addr2line's answer, which lists inlined calls inside out. */
 static struct emu_location first_users_line(FILE *answer)
 {
@@ -57,7 +47,7 @@ static struct emu_location first_users_line(FILE *answer)
             continue;
         *colon = '\0';
         if (!is_foreign(text))
-            return (struct emu_location){.file = strdup(shortened(text)), .line = (int)line};
+            return (struct emu_location){.file = strdup(text), .line = (int)line};
     }
     return (struct emu_location){0};
 }

@@ -24,6 +24,8 @@ enum cuda_error enter(void)
     return sticky_error;
 }
 
+bool try_to_enter(void) { return pthread_mutex_trylock(&lock) == 0; }
+
 enum cuda_error leave(enum cuda_error error)
 {
     if (error)

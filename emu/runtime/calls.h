@@ -12,6 +12,9 @@
 /** Takes the runtime's lock. Returns the sticky error, if a kernel has left one. */
 enum cuda_error enter(void);
 
+/** Takes the lock if it is free, and says whether it was. */
+bool try_to_enter(void);
+
 /** Keeps an error for cudaGetLastError(), passes findings on, unlocks, and returns the error. */
 enum cuda_error leave(enum cuda_error error);
 

@@ -5,9 +5,29 @@
  */
 #include "journal.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 enum { FINDING_TAG = 'F', PROFILE_TAG = 'P' };
+
+static char start_folder[PATH_MAX];
+
+/** It runs before main(), which may change directory. */
+__attribute__((constructor)) static void remember_start_folder(void)
+{
+    if (!getcwd(start_folder, sizeof start_folder))
+        start_folder[0] = '\0';
+}
+
+const char *short_path(const char *path)
+{
+    size_t length = strlen(start_folder);
+    if (path && length && strncmp(path, start_folder, length) == 0 && path[length] == '/')
+        path += length + 1;
+    return path && strncmp(path, "./", 2) == 0 ? path + 2 : path;
+}
 
 static void put_string(FILE *to, const char *text)
 {
@@ -24,7 +44,7 @@ void journal_add_finding(FILE *to, const struct emu_finding *finding)
     put_string(to, finding->message);
     put_string(to, finding->mend);
     for (int i = 0; i < finding->location_count; i++) {
-        put_string(to, finding->locations[i].file);
+        put_string(to, short_path(finding->locations[i].file));
         put_string(to, finding->locations[i].note);
     }
 }
@@ -36,7 +56,7 @@ void journal_add_profile(FILE *to, const struct emu_profile *profile)
     put_string(to, profile->kernel);
     for (int i = 0; i < profile->line_count; i++) {
         fwrite(&profile->lines[i], sizeof *profile->lines, 1, to);
-        put_string(to, profile->lines[i].file);
+        put_string(to, short_path(profile->lines[i].file));
     }
 }
 

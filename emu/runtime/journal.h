@@ -26,6 +26,9 @@ struct journal {
     size_t finding_count, profile_count;
 };
 
+/** A path as the user would type it: relative, if it lies below where the program started. */
+const char *short_path(const char *path);
+
 /** Adds a finding. */
 void journal_add_finding(FILE *to, const struct emu_finding *finding);
 

@@ -4,6 +4,7 @@
  */
 #include "supervisor.h"
 
+#include "host_faults.h"
 #include "journal.h"
 
 #include <errno.h>
@@ -28,26 +29,38 @@ void supervisor_connect(void)
         return;
     connected = true;
 
-    const char *timeout = getenv(TIMEOUT_VARIABLE);
-    struct emu_options options = {.no_check = getenv(NO_CHECK_VARIABLE) != NULL,
-                                  .profile = getenv(PROFILE_VARIABLE) != NULL,
-                                  .timeout_seconds = timeout ? strtod(timeout, NULL) : 0};
-    emu_configure(&options);
-
     const char *path = getenv(JOURNAL_VARIABLE);
     journal = path ? fopen(path, "ae") : NULL;
     if (path && !journal)
         lose_journal();
+    if (journal)
+        explain_host_faults();
+
+    const char *timeout = getenv(TIMEOUT_VARIABLE);
+    struct emu_options options = {.no_check = getenv(NO_CHECK_VARIABLE) != NULL,
+                                  .profile = getenv(PROFILE_VARIABLE) != NULL,
+                                  .timeout_seconds = timeout ? strtod(timeout, NULL) : 0,
+                                  .quiet = supervised()};
+    emu_configure(&options);
 }
 
 bool supervised(void) { return journal != NULL; }
+
+static void send_finding(const struct emu_finding *finding)
+{
+    journal_add_finding(journal, finding);
+    struct emu_finding shown = *finding;
+    for (int i = 0; i < shown.location_count; i++)
+        shown.locations[i].file = short_path(shown.locations[i].file);
+    emu_print_finding(stderr, &shown);
+}
 
 void supervisor_update(void)
 {
     if (!journal)
         return;
     while (findings_sent < emu_finding_count())
-        journal_add_finding(journal, emu_finding(findings_sent++));
+        send_finding(emu_finding(findings_sent++));
     while (profiles_sent < emu_profile_count())
         journal_add_profile(journal, emu_profile(profiles_sent++));
     if (fflush(journal) != 0)

@@ -12,7 +12,7 @@ void supervisor_connect(void);
 /** Whether `tiletwin run` is watching, and will turn findings into an exit status. */
 bool supervised(void);
 
-/** Adds to the journal whatever findings and profiles are new. */
+/** Prints the findings that are new, and adds them and the new profiles to the journal. */
 void supervisor_update(void);
 
 /** Updates the journal, then empties the core's lists, so that a finding can be made again. */
