@@ -1,0 +1,203 @@
+/**
+ * @file
+ * cuBLAS's GEMM calls. Each is a special case of the most general one, which checks the
+ * arguments, picks a policy by their types, and turns column-major C = A * B into the twin's
+ * row-major C' = B' * A'.
+ */
+#include "../../common/formats.h"
+#include "../../common/policies.h"
+#include "../../emu/runtime/exports.h"
+#include "multiply.h"
+
+#include <stdio.h>
+
+/** cudaDataType. */
+enum data_type { R_32F = 0, R_64F = 1, R_16F = 2, R_8I = 3, R_32I = 10, R_16BF = 14 };
+
+/** One way to multiply. The policy is used with this type of output. */
+struct recipe {
+    enum data_type in, out;
+    cublasComputeType_t compute;
+    const struct policy *policy;
+    enum type out_type;
+    enum type scalar_type; /**< of the caller's alpha and beta */
+};
+
+static const struct recipe RECIPES[] = {
+    {R_32F, R_32F, CUBLAS_COMPUTE_32F, &simt_f32, F32, F32},
+    {R_32F, R_32F, CUBLAS_COMPUTE_32F_FAST_TF32, &mma_tf32_rc, F32, F32},
+    {R_64F, R_64F, CUBLAS_COMPUTE_64F, &simt_f64_cc, F64, F64},
+    {R_16F, R_16F, CUBLAS_COMPUTE_16F, &wmma_half_cr, F16, F16},
+    {R_16F, R_16F, CUBLAS_COMPUTE_32F, &mma_f16, F16, F32},
+    {R_16F, R_32F, CUBLAS_COMPUTE_32F, &mma_f16, F32, F32},
+    {R_16BF, R_16BF, CUBLAS_COMPUTE_32F, &mma_bf16_fast, BF16, F32},
+    {R_16BF, R_32F, CUBLAS_COMPUTE_32F, &mma_bf16_fast, F32, F32},
+    {R_8I, R_32I, CUBLAS_COMPUTE_32I, &mma_s8_rc, S32, S32},
+};
+
+/** The compute type in RECIPES that serves a request. Older programs pass a cudaDataType. */
+static int plain_compute(int compute, enum data_type in, cublasMath_t mode)
+{
+    bool allows_tf32 = (mode & 0xf) == CUBLAS_TF32_TENSOR_OP_MATH;
+    switch (compute) {
+    case R_32F:
+    case CUBLAS_COMPUTE_32F:
+        return in == R_32F && allows_tf32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F;
+    case CUBLAS_COMPUTE_32F_FAST_TF32: return in == R_32F ? compute : CUBLAS_COMPUTE_32F;
+    case CUBLAS_COMPUTE_32F_FAST_16F: /* these allow less precision; they do not demand it */
+    case CUBLAS_COMPUTE_32F_FAST_16BF:
+    case CUBLAS_COMPUTE_32F_PEDANTIC: return CUBLAS_COMPUTE_32F;
+    case R_16F:
+    case CUBLAS_COMPUTE_16F_PEDANTIC: return CUBLAS_COMPUTE_16F;
+    case R_64F:
+    case CUBLAS_COMPUTE_64F_PEDANTIC: return CUBLAS_COMPUTE_64F;
+    case R_32I:
+    case CUBLAS_COMPUTE_32I_PEDANTIC: return CUBLAS_COMPUTE_32I;
+    default: return compute;
+    }
+}
+
+static const struct recipe *find_recipe(enum data_type a, enum data_type b, enum data_type c,
+                                        int compute, cublasMath_t mode)
+{
+    for (size_t i = 0; i < sizeof RECIPES / sizeof *RECIPES; i++)
+        if (RECIPES[i].in == a && a == b && RECIPES[i].out == c &&
+            (int)RECIPES[i].compute == plain_compute(compute, a, mode))
+            return &RECIPES[i];
+    char what[128];
+    snprintf(what, sizeof what, "a cuBLAS GEMM for data types %u, %u and %u with compute type %d",
+             a, b, c, compute);
+    tiletwin_emu_unsupported(what);
+    return NULL;
+}
+
+static struct policy policy_of(const struct recipe *recipe)
+{
+    struct policy policy = *recipe->policy;
+    policy.out = recipe->out_type;
+    policy.vector_out = min_of(policy.vector_out, MAX_VECTOR_BYTES / size_of(policy.out));
+    return policy;
+}
+
+/** cuBLAS too prints a line when it refuses an argument, though only with its number. */
+static bool at_least(const char *name, int value, int least)
+{
+    if (value < least)
+        fprintf(stderr, "cuBLAS: %s is %d, but must be at least %d\n", name, value, least);
+    return value >= least;
+}
+
+static bool has_room(const char *name, struct matrix m)
+{
+    return at_least(name, (int)m.ld, max_of(1, lines_of(m).column));
+}
+
+/** The transpose of op(X), where op(X) has this many rows and columns. */
+static struct matrix turned(const void *data, enum type type, cublasOperation_t op, int rows,
+                            int columns, int ld)
+{
+    enum layout layout = op == CUBLAS_OP_N ? COLUMN_MAJOR : ROW_MAJOR;
+    return transposed((struct matrix){(char *)data, type, layout, rows, columns, ld});
+}
+
+static bool read_scalar(cublasHandle_t handle, const struct recipe *recipe, const char *name,
+                        const void *pointer, struct scalar *scalar)
+{
+    uint64_t bits = 0;
+    size_t bytes = (size_t)size_of(recipe->scalar_type);
+    if ((!pointer || handle->pointer_mode == CUBLAS_POINTER_MODE_DEVICE) &&
+        !tiletwin_emu_check_range(name, pointer, bytes))
+        return false;
+    if (cudaMemcpy2D(&bits, bytes, pointer, bytes, bytes, 1, INFER_DIRECTION))
+        return false;
+    scalar->bits = host_convert(recipe->policy->compute, recipe->scalar_type, bits);
+    return true;
+}
+
+static void advance(struct matrix *m, long long elements)
+{
+    m->data += elements * size_of(m->type);
+}
+
+cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation_t op_a,
+                                          cublasOperation_t op_b, int m, int n, int k,
+                                          const void *alpha, const void *a, enum data_type a_type,
+                                          int lda, long long a_stride, const void *b,
+                                          enum data_type b_type, int ldb, long long b_stride,
+                                          const void *beta, void *c, enum data_type c_type, int ldc,
+                                          long long c_stride, int batches, int compute)
+{
+    if (!handle)
+        return CUBLAS_STATUS_NOT_INITIALIZED;
+    const struct recipe *recipe = find_recipe(a_type, b_type, c_type, compute, handle->math_mode);
+    if (!recipe)
+        return CUBLAS_STATUS_NOT_SUPPORTED;
+    struct policy policy = policy_of(recipe);
+    struct problem problem = {.a = turned(b, policy.in, op_b, k, n, ldb),
+                              .b = turned(a, policy.in, op_a, m, k, lda),
+                              .d = turned(c, policy.out, CUBLAS_OP_N, m, n, ldc)};
+    if (op_a > CUBLAS_OP_C || op_b > CUBLAS_OP_C || !at_least("m", m, 0) || !at_least("n", n, 0) ||
+        !at_least("k", k, 0) || !at_least("batchCount", batches, 0) ||
+        !has_room("lda", problem.b) || !has_room("ldb", problem.a) || !has_room("ldc", problem.d))
+        return CUBLAS_STATUS_INVALID_VALUE;
+    if (m == 0 || n == 0)
+        return CUBLAS_STATUS_SUCCESS;
+    if (!read_scalar(handle, recipe, "cuBLAS's alpha", alpha, &problem.alpha) ||
+        !read_scalar(handle, recipe, "cuBLAS's beta", beta, &problem.beta))
+        return CUBLAS_STATUS_EXECUTION_FAILED;
+
+    cublasStatus_t status = CUBLAS_STATUS_SUCCESS;
+    for (int batch = 0; batch < batches && !status; batch++) {
+        status = multiply_on_device(policy, problem);
+        advance(&problem.a, b_stride);
+        advance(&problem.b, a_stride);
+        advance(&problem.d, c_stride);
+    }
+    return status;
+}
+
+cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                            int m, int n, int k, const void *alpha, const void *a,
+                            enum data_type a_type, int lda, const void *b, enum data_type b_type,
+                            int ldb, const void *beta, void *c, enum data_type c_type, int ldc,
+                            int compute)
+{
+    return cublasGemmStridedBatchedEx(handle, op_a, op_b, m, n, k, alpha, a, a_type, lda, 0, b,
+                                      b_type, ldb, 0, beta, c, c_type, ldc, 0, 1, compute);
+}
+
+cublasStatus_t cublasSgemmStridedBatched(cublasHandle_t handle, cublasOperation_t op_a,
+                                         cublasOperation_t op_b, int m, int n, int k,
+                                         const float *alpha, const float *a, int lda,
+                                         long long a_stride, const float *b, int ldb,
+                                         long long b_stride, const float *beta, float *c, int ldc,
+                                         long long c_stride, int batches)
+{
+    return cublasGemmStridedBatchedEx(handle, op_a, op_b, m, n, k, alpha, a, R_32F, lda, a_stride,
+                                      b, R_32F, ldb, b_stride, beta, c, R_32F, ldc, c_stride,
+                                      batches, CUBLAS_COMPUTE_32F);
+}
+
+cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                              int m, int n, int k, const float *alpha, const float *a, int lda,
+                              const float *b, int ldb, const float *beta, float *c, int ldc)
+{
+    return cublasGemmEx(handle, op_a, op_b, m, n, k, alpha, a, R_32F, lda, b, R_32F, ldb, beta, c,
+                        R_32F, ldc, CUBLAS_COMPUTE_32F);
+}
+
+cublasStatus_t cublasDgemm_v2(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                              int m, int n, int k, const double *alpha, const double *a, int lda,
+                              const double *b, int ldb, const double *beta, double *c, int ldc)
+{
+    return cublasGemmEx(handle, op_a, op_b, m, n, k, alpha, a, R_64F, lda, b, R_64F, ldb, beta, c,
+                        R_64F, ldc, CUBLAS_COMPUTE_64F);
+}
+
+cublasStatus_t cublasHgemm(cublasHandle_t handle, cublasOperation_t op_a, cublasOperation_t op_b,
+                           int m, int n, int k, const void *alpha, const void *a, int lda,
+                           const void *b, int ldb, const void *beta, void *c, int ldc)
+{
+    return cublasGemmEx(handle, op_a, op_b, m, n, k, alpha, a, R_16F, lda, b, R_16F, ldb, beta, c,
+                        R_16F, ldc, CUBLAS_COMPUTE_16F);
+}
