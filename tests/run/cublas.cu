@@ -1,0 +1,137 @@
+/**
+ * @file
+ * The cuBLAS stand-in against three loops, on small integers, where every type is exact.
+ */
+#include "check.cuh"
+
+#include <cmath>
+#include <cublas_v2.h>
+
+enum { M = 37, N = 19, K = 45, LD = 50, SIZE = LD * LD };
+
+static cublasHandle_t handle;
+
+template <class T> T *matrix(int seed, int size = SIZE)
+{
+    T *data;
+    cudaMallocManaged(&data, size * sizeof(T));
+    for (int i = 0; i < size; i++)
+        data[i] = T(float((i * i / 7 + i * seed) % 5 - 2));
+    return data;
+}
+
+template <class T> float element(const T *data, cublasOperation_t op, int row, int column)
+{
+    return float(op == CUBLAS_OP_N ? data[row + column * LD] : data[column + row * LD]);
+}
+
+/** Whether C is now 2 op(A) op(B) - old inside its M x N, and untouched outside. */
+template <class In, class Out>
+bool is_product(cublasOperation_t op_a, cublasOperation_t op_b, const In *a, const In *b,
+                const Out *old, const Out *c)
+{
+    bool right = cudaDeviceSynchronize() == cudaSuccess;
+    for (int i = 0; i < SIZE; i++) {
+        int row = i % LD, column = i / LD;
+        float sum = 0;
+        for (int k = 0; k < K; k++)
+            sum += element(a, op_a, row, k) * element(b, op_b, k, column);
+        right &= float(c[i]) == (row < M && column < N ? 2 * sum - float(old[i]) : float(old[i]));
+    }
+    return right;
+}
+
+/** Tries a call with each operand plain and transposed. */
+template <class In, class Out, class Scalar, class Call> bool in_all_layouts(Call call)
+{
+    In *a = matrix<In>(1), *b = matrix<In>(2);
+    Scalar alpha = Scalar(2.0f), beta = Scalar(-1.0f);
+    bool right = true;
+    for (cublasOperation_t op_a : {CUBLAS_OP_N, CUBLAS_OP_T})
+        for (cublasOperation_t op_b : {CUBLAS_OP_N, CUBLAS_OP_T}) {
+            Out *c = matrix<Out>(3);
+            right &= call(handle, op_a, op_b, M, N, K, &alpha, a, LD, b, LD, &beta, c, LD) == 0 &&
+                     is_product(op_a, op_b, a, b, matrix<Out>(3), c);
+        }
+    return right;
+}
+
+template <class In, class Out, class Scalar, class Compute>
+bool gemm_ex(cudaDataType in, cudaDataType out, Compute compute)
+{
+    return in_all_layouts<In, Out, Scalar>([=](auto h, auto op_a, auto op_b, int m, int n, int k,
+                                               auto alpha, auto a, int lda, auto b, int ldb,
+                                               auto beta, auto c, int ldc) {
+        return cublasGemmEx(h, op_a, op_b, m, n, k, alpha, a, in, lda, b, in, ldb, beta, c, out,
+                            ldc, compute, CUBLAS_GEMM_DEFAULT);
+    });
+}
+
+static void types()
+{
+    typedef __nv_bfloat16 bf16;
+    CHECK(in_all_layouts<float, float, float>(cublasSgemm));
+    CHECK(in_all_layouts<double, double, double>(cublasDgemm));
+    CHECK(in_all_layouts<half, half, half>(cublasHgemm));
+    CHECK(gemm_ex<half, half, float>(CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_32F));
+    CHECK(gemm_ex<half, float, float>(CUDA_R_16F, CUDA_R_32F, CUDA_R_32F));
+    CHECK(gemm_ex<bf16, bf16, float>(CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F));
+    CHECK(gemm_ex<bf16, float, float>(CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F));
+    CHECK(gemm_ex<float, float, float>(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32));
+    CHECK(gemm_ex<signed char, int, int>(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I));
+}
+
+static void batches()
+{
+    float *a = matrix<float>(1, 2 * SIZE), *b = matrix<float>(2), *c = matrix<float>(3, 2 * SIZE);
+    float *old = matrix<float>(3, 2 * SIZE), alpha = 2, beta = -1;
+    WORKS(cublasSgemmStridedBatched(handle, CUBLAS_OP_N, CUBLAS_OP_T, M, N, K, &alpha, a, LD, SIZE,
+                                    b, LD, 0, &beta, c, LD, SIZE, 2));
+    CHECK(is_product(CUBLAS_OP_N, CUBLAS_OP_T, a, b, old, c));
+    CHECK(is_product(CUBLAS_OP_N, CUBLAS_OP_T, a + SIZE, b, old + SIZE, c + SIZE));
+}
+
+/** alpha * a * b + beta * c, with all five in device memory. */
+static float scalar_gemm(float alpha, float a, float b, float beta, float c)
+{
+    float host[] = {alpha, a, b, beta, c}, *device;
+    cudaMalloc(&device, sizeof host);
+    WORKS(cublasSetVector(5, sizeof(float), host, 1, device, 1));
+    WORKS(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, device, device + 1, 1, device + 2,
+                      1, device + 3, device + 4, 1));
+    WORKS(cublasGetVector(1, sizeof(float), device + 4, 1, &c, 1));
+    return c;
+}
+
+static void rules()
+{
+    float one = 1, *x = matrix<float>(1);
+    cublasOperation_t plain = CUBLAS_OP_N;
+    WORKS(cublasSgemm(handle, plain, plain, 0, 4, 4, &one, nullptr, 1, x, 4, &one, nullptr, 1));
+    CHECK(cublasSgemm(handle, plain, plain, 8, 4, 4, &one, x, 8, x, 4, &one, x, 4) ==
+          CUBLAS_STATUS_INVALID_VALUE);
+    CHECK(cublasSetStream(nullptr, 0) == CUBLAS_STATUS_NOT_INITIALIZED);
+
+    WORKS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
+    CHECK(scalar_gemm(2, 3, 5, 0, NAN) == 30);
+    CHECK(scalar_gemm(0, NAN, NAN, 2, 7) == 14);
+    CHECK(scalar_gemm(1, 1 + 0x3p-12f, 1, 0, 0) == 1 + 0x3p-12f);
+    WORKS(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
+    CHECK(scalar_gemm(1, 1 + 0x3p-12f, 1, 0, 0) == 1 + 0x1p-10f);
+}
+
+/** With an argument, it makes a mistake instead. */
+int main(int argc, char **)
+{
+    WORKS(cublasCreate(&handle));
+    if (argc > 1) {
+        float one = 1, *x = matrix<float>(1, 16), *y = matrix<float>(1, 15);
+        cublasOperation_t plain = CUBLAS_OP_N;
+        return cublasSgemm(handle, plain, plain, 4, 4, 4, &one, y, 4, x, 4, &one, x, 4); // short A
+    }
+    types();
+    batches();
+    rules();
+    WORKS(cublasDestroy(handle));
+    return report_checks();
+}

@@ -1,0 +1,158 @@
+/**
+ * @file
+ * The runtime's device queries, occupancy, streams, events, launch forms and error codes.
+ */
+#include "check.cuh"
+
+#include <cuda_occupancy.h>
+
+__global__ void tiled(int *out, int value)
+{
+    __shared__ int tile[1000];
+    tile[threadIdx.x] = value;
+    __syncthreads();
+    out[threadIdx.x] = tile[0];
+}
+
+/** It is here for its many registers, and is never launched. */
+__global__ void hungry(float *data, int k)
+{
+    float sums[70] = {};
+#pragma unroll 1
+    for (int i = 0; i < k; i++)
+        for (int j = 0; j < 70; j++)
+            sums[j] += data[i + j];
+    for (int j = 0; j < 70; j++)
+        data[j] = sums[j];
+}
+
+static int attribute(cudaDeviceAttr which)
+{
+    int value = -1;
+    WORKS(cudaDeviceGetAttribute(&value, which, 0));
+    return value;
+}
+
+/** Members from all along the struct, so that one of the wrong size would shift those after it. */
+static cudaDeviceProp properties()
+{
+    struct {
+        cudaDeviceProp p;
+        int after = 42;
+    } guarded;
+    const cudaDeviceProp &p = guarded.p;
+    WORKS(cudaGetDeviceProperties(&guarded.p, 0));
+    CHECK(guarded.after == 42 && strstr(p.name, "H100") && p.totalGlobalMem >> 30 == 79);
+    CHECK(p.sharedMemPerBlock == 49152 && p.warpSize == 32 && p.maxGridSize[2] == 65535);
+    CHECK(p.totalConstMem == 65536 && p.major == 9 && p.minor == 0);
+    CHECK(p.multiProcessorCount == 132 && p.canMapHostMemory == 1 && p.surfaceAlignment == 512);
+    CHECK(p.asyncEngineCount == 3 && p.memoryBusWidth == 5120 && p.l2CacheSize == 50 << 20);
+    CHECK(p.sharedMemPerMultiprocessor == 233472 && p.managedMemory == 1);
+    CHECK(p.concurrentManagedAccess == 1 && p.sharedMemPerBlockOptin == 232448);
+    CHECK(p.maxBlocksPerMultiProcessor == 32 && p.reservedSharedMemPerBlock == 1024);
+    CHECK(p.memoryPoolsSupported == 1 && p.clusterLaunch == 1 && p.cooperativeLaunch == 0);
+    CHECK(attribute(cudaDevAttrMultiProcessorCount) == 132);
+    CHECK(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) == 232448);
+    CHECK(attribute(cudaDevAttrComputeCapabilityMajor) == 9);
+    CHECK(attribute(cudaDevAttrClockRate) == 1980000);
+    return p;
+}
+
+/** NVIDIA's own calculator, a header of the toolkit, is the judge. */
+static void occupancy(const cudaDeviceProp &properties, const void *kernel)
+{
+    cudaFuncAttributes attributes;
+    WORKS(cudaFuncGetAttributes(&attributes, kernel));
+    cudaOccDeviceProp device(properties);
+    cudaOccFuncAttributes function(attributes);
+    cudaOccDeviceState state;
+    for (int threads : {1, 32, 96, 160, 256, 416, 768, 1024})
+        for (size_t shared : {0, 3000, 20000, 45000}) {
+            cudaOccResult expected;
+            int blocks = -1;
+            WORKS(cudaOccMaxActiveBlocksPerMultiprocessor(&expected, &device, &function, &state,
+                                                          threads, shared));
+            WORKS(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, shared));
+            CHECK(blocks == expected.activeBlocksPerMultiprocessor);
+        }
+}
+
+static void function_attributes()
+{
+    cudaFuncAttributes a;
+    WORKS(cudaFuncGetAttributes(&a, hungry));
+    CHECK(a.numRegs > 70 && a.maxThreadsPerBlock < 1024);
+    WORKS(cudaFuncGetAttributes(&a, tiled));
+    CHECK(a.sharedSizeBytes == 4000 && a.maxDynamicSharedSizeBytes == 49152 - 4000);
+    cudaFuncAttribute limit = cudaFuncAttributeMaxDynamicSharedMemorySize;
+    CHECK(cudaFuncSetAttribute(tiled, limit, 232448 - 3999) == cudaErrorInvalidValue);
+    WORKS(cudaFuncSetAttribute(tiled, limit, 232448 - 4000));
+    WORKS(cudaFuncGetAttributes(&a, tiled));
+    CHECK(a.maxDynamicSharedSizeBytes == 232448 - 4000);
+    CHECK(cudaFuncGetAttributes(&a, attribute) == cudaErrorInvalidDeviceFunction);
+
+    int grid, block;
+    WORKS(cudaOccupancyMaxPotentialBlockSize(&grid, &block, tiled));
+    CHECK(block == 1024 && grid == 2 * 132);
+}
+
+static void streams_and_events()
+{
+    cudaStream_t stream;
+    cudaEvent_t start, end, untimed;
+    int *out, priority;
+    float milliseconds = -1;
+    WORKS(cudaMallocManaged(&out, 32 * sizeof(int)));
+    WORKS(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, -100));
+    WORKS(cudaStreamGetPriority(stream, &priority));
+    CHECK(priority == -5);
+    WORKS(cudaEventCreate(&start));
+    WORKS(cudaEventCreate(&end));
+    WORKS(cudaEventCreateWithFlags(&untimed, cudaEventDisableTiming));
+    WORKS(cudaEventRecord(start, stream));
+    CHECK(cudaEventElapsedTime(&milliseconds, start, end) == cudaErrorInvalidResourceHandle);
+
+    cudaLaunchAttribute hint = {cudaLaunchAttributePriority};
+    cudaLaunchConfig_t configuration = {1, 32, 0, stream, &hint, 1};
+    WORKS(cudaLaunchKernelEx(&configuration, tiled, out, 9));
+    WORKS(cudaLaunchHostFunc(
+        stream, [](void *values) { ((int *)values)[31]++; }, out));
+    WORKS(cudaEventRecord(end, stream));
+    WORKS(cudaEventRecord(untimed));
+    WORKS(cudaStreamWaitEvent(cudaStreamPerThread, end));
+    WORKS(cudaEventSynchronize(end));
+    CHECK(out[0] == 9 && out[31] == 10);
+    WORKS(cudaEventElapsedTime(&milliseconds, start, end));
+    WORKS(cudaEventElapsedTime(&milliseconds, start, end));
+    CHECK(milliseconds > 0);
+    CHECK(cudaEventElapsedTime(&milliseconds, start, untimed) == cudaErrorInvalidResourceHandle);
+
+    WORKS(cudaEventDestroy(end));
+    CHECK(cudaEventQuery(end) == cudaErrorInvalidResourceHandle);
+    WORKS(cudaStreamDestroy(stream));
+    CHECK(cudaStreamQuery(stream) == cudaErrorInvalidResourceHandle);
+}
+
+static void errors()
+{
+    int count = 0;
+    WORKS(cudaGetLastError());
+    CHECK(cudaSetDevice(1) == cudaErrorInvalidDevice);
+    WORKS(cudaGetDeviceCount(&count));
+    CHECK(count == 1 && cudaPeekAtLastError() == cudaErrorInvalidDevice);
+    CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
+    WORKS(cudaGetLastError());
+    CHECK(!strcmp(cudaGetErrorName(cudaErrorMisalignedAddress), "cudaErrorMisalignedAddress"));
+    CHECK(!strcmp(cudaGetErrorString(cudaErrorMemoryAllocation), "out of memory"));
+}
+
+int main()
+{
+    errors();
+    cudaDeviceProp p = properties();
+    occupancy(p, (const void *)tiled);
+    occupancy(p, (const void *)hungry);
+    function_attributes();
+    streams_and_events();
+    return report_checks();
+}

@@ -1,0 +1,105 @@
+/**
+ * @file
+ * Values that nothing wrote, reaching a store, an address and a branch.
+ */
+#include "mistakes.cuh"
+
+#include <mma.h>
+
+static float *unwritten(int count)
+{
+    float *device;
+    cudaMalloc(&device, count * sizeof(float));
+    return device;
+}
+
+template <bool mended> __global__ void one_mma(const half *a, float *c)
+{
+    using namespace nvcuda::wmma;
+    fragment<matrix_a, 16, 16, 16, half, row_major> left;
+    fragment<matrix_b, 16, 16, 16, half, row_major> right;
+    fragment<accumulator, 16, 16, 16, float> sum;
+    if (mended)
+        fill_fragment(sum, 0.0f);
+    load_matrix_sync(left, a, 16);
+    load_matrix_sync(right, a, 16);
+    mma_sync(sum, left, right, sum); // first mma
+    store_matrix_sync(c, sum, 16, mem_row_major);
+}
+
+template <bool mended> bool accumulator_not_cleared()
+{
+    float *c = filled(256, 0);
+    one_mma<mended><<<1, 32>>>(device_array<half>(256, [](int) { return __float2half(1); }), c);
+    return all_are(c, 256, 16);
+}
+
+__global__ void accumulate(float *c)
+{
+    float old = c[threadIdx.x]; // old value
+    c[threadIdx.x] = old + 1;
+}
+
+template <bool mended> bool output_not_cleared()
+{
+    float *c = unwritten(32);
+    if (mended)
+        cudaMemset(c, 0, 32 * sizeof(float));
+    accumulate<<<1, 32>>>(c);
+    return all_are(c, 32, 1);
+}
+
+/** Only 24 slots are written, and all 32 are loaded. What matters is how many are then used. */
+__global__ void ragged(float *out, int used)
+{
+    __shared__ float ragged_tile[32];
+    if (threadIdx.x < 24)
+        ragged_tile[threadIdx.x] = out[threadIdx.x] + 2;
+    __syncthreads();
+    float value = ((volatile float *)ragged_tile)[threadIdx.x]; // ragged load
+    if (threadIdx.x < used)
+        out[threadIdx.x] = value;
+}
+
+template <bool mended> bool ragged_tile_used()
+{
+    float *out = filled(32, 0);
+    ragged<<<1, 32>>>(out, mended ? 24 : 32);
+    return all_are(out, 24, 2);
+}
+
+__global__ void gather(const int *indices, const float *in, float *out)
+{
+    int index = indices[threadIdx.x] & 31; // index load
+    out[threadIdx.x] = in[index];
+}
+
+template <bool mended> bool index_not_written()
+{
+    float *out = filled(32, 0);
+    gather<<<1, 32>>>((int *)(mended ? filled(32, 0) : unwritten(32)), filled(32, 8), out);
+    return all_are(out, 32, 8);
+}
+
+__global__ void repeat(const int *counts, float *out)
+{
+    int count = counts[threadIdx.x] & 3; // count load
+#pragma unroll 1
+    for (int i = 0; i < count; i++)
+        atomicAdd(&out[threadIdx.x], 1.0f);
+}
+
+template <bool mended> bool count_not_written()
+{
+    float *out = filled(32, 0);
+    repeat<<<1, 32>>>((int *)(mended ? filled(32, 0) : unwritten(32)), out);
+    return all_are(out, 32, 0);
+}
+
+int main(int argc, char **argv)
+{
+    return run_mistakes({MISTAKE(accumulator_not_cleared), MISTAKE(output_not_cleared),
+                         MISTAKE(ragged_tile_used), MISTAKE(index_not_written),
+                         MISTAKE(count_not_written)},
+                        argc, argv);
+}

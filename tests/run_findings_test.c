@@ -1,0 +1,148 @@
+/**
+ * @file
+ * Each kind of finding, through the command: reported once, at the right lines, and gone once the
+ * mistake is mended. The programs are in tests/run/.
+ */
+#include "run/command.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+
+TestSuite(findings, .init = require_nvcc, .fini = remove_scratch, .timeout = 300);
+
+struct expected {
+    const char *mistake;
+    const char *finding;   /**< its severity and kind */
+    const char *marks[2];  /**< the lines that it cites, in either order */
+    const char *phrase[2]; /**< more that the output must hold */
+};
+
+/** What the program and the command said under one heading. */
+static const char *section(const char *output, const char *name, const char *suffix)
+{
+    const char *heading = text_of("== %s%s\n", name, suffix);
+    const char *start = strstr(output, heading);
+    cr_assert(start, "no %sin:\n%s", heading, output);
+    start += strlen(heading);
+    const char *end = strstr(start - 1, "\n== ");
+    cr_assert(end, "the program stopped in %s%s", heading, start);
+    return text_of("%.*s", (int)(end + 1 - start), start);
+}
+
+static void check_mistake(const char *path, const char *output, const struct expected *expected)
+{
+    const char *said = section(output, expected->mistake, "");
+    int findings = occurrences(said, ": error: ") + occurrences(said, ": warning: ");
+    cr_expect(findings == 1, "%s gave %d findings:\n%s", expected->mistake, findings, said);
+
+    bool headed = false;
+    for (int i = 0; i < 2; i++) {
+        if (expected->phrase[i])
+            expect_text(said, expected->phrase[i]);
+        if (!expected->marks[i])
+            continue;
+        const char *place = text_of("%s:%d: ", path, marked_line(path, expected->marks[i]));
+        expect_text(said, place);
+        const char *head = text_of("%s%s: ", place, expected->finding);
+        headed |= strstr(said, head) == said || strstr(said, text_of("\n%s", head));
+    }
+    cr_expect(headed, "%s should give \"%s\" at its line:\n%s", expected->mistake,
+              expected->finding, said);
+
+    said = section(output, expected->mistake, ", mended");
+    cr_expect(!strcmp(said, "right\n"), "%s, mended, gave:\n%s", expected->mistake, said);
+}
+
+static void check_program(const char *path, const struct expected *table, size_t bytes)
+{
+    struct result result = shell("tiletwin run --timeout 60 %s", path);
+    expect_status(result, 99);
+    int count = (int)(bytes / sizeof *table);
+    cr_expect(occurrences(result.err, ", mended\n") == count,
+              "the table should have every mistake");
+    for (int i = 0; i < count; i++)
+        check_mistake(path, result.err, &table[i]);
+}
+
+Test(findings, races)
+{
+    const char *race = "error: race", *goes_on = "then cudaSuccess";
+    const struct expected table[] = {
+        {"no_closing_barrier", race, {"tile store", "tile load"}, {"a_tile", "write after read"}},
+        {"no_opening_barrier", race, {"tile store", "tile load"}, {"a_tile", "__syncthreads"}},
+        {"no_warp_barrier", race, {"lane store", "lane load"}, {"slots", "__syncwarp"}},
+        {"no_wait_for_copy", race, {"async copy", "staged load"}, {"staged", "wait"}},
+        {"global_within_block", race, {"scratch store", "scratch load"}, {goes_on}},
+        {"global_between_blocks", race, {"slice sum"}, {"block", goes_on}},
+        {"flag_without_fence", race, {"handed store", "handed load"}, {goes_on}},
+    };
+    check_program("tests/run/races.cu", table, sizeof table);
+}
+
+Test(findings, addresses)
+{
+    const char *stray = "error: out-of-bounds", *illegal = "then cudaErrorIllegalAddress";
+    const char *misaligned = "error: misaligned";
+    const struct expected table[] = {
+        {"past_the_end", stray, {"plain store"}, {"132", illegal}},
+        {"into_a_neighbour", stray, {"plain store"}, {"512", illegal}},
+        {"after_free", stray, {"plain store"}, {"freed", illegal}},
+        {"host_pointer", stray, {"plain store"}, {"host", illegal}},
+        {"past_a_shared_array", stray, {"shifted load"}, {"first_tile"}},
+        {"shared_size_in_elements", stray, {"dynamic store"}, {"dynamic"}},
+        {"odd_stride", misaligned, {"vector load"}, {"16", "then cudaErrorMisalignedAddress"}},
+        {"wmma_pointer", misaligned, {"fragment load"}, {NULL}},
+        {"wmma_stride", misaligned, {"fragment load"}, {"17"}},
+        {"copy_too_long", stray, {"long copy"}, {"128 bytes", "allocation of 32"}},
+        {"copy_backwards", stray, {"backward copy"}, {"destination is a host pointer"}},
+        {"freed_twice", "warning: out-of-bounds", {"second free"}, {"freed before"}},
+    };
+    check_program("tests/run/addresses.cu", table, sizeof table);
+}
+
+Test(findings, uninitialised_values)
+{
+    const char *error = "error: uninitialized";
+    const struct expected table[] = {
+        {"accumulator_not_cleared", error, {"first mma"}, {NULL}},
+        {"output_not_cleared", error, {"old value"}, {NULL}},
+        {"ragged_tile_used", error, {"ragged load"}, {NULL}},
+        {"index_not_written", error, {"index load"}, {"address"}},
+        {"count_not_written", error, {"count load"}, {"branch"}},
+    };
+    check_program("tests/run/values.cu", table, sizeof table);
+}
+
+Test(findings, barriers_and_deadlocks)
+{
+    const struct expected table[] = {
+        {"barrier_in_bounds_check", "warning: divergent-barrier", {"guarded barrier"}, {"block"}},
+        {"different_barriers",
+         "error: divergent-barrier",
+         {"first warp's barrier", "common barrier"},
+         {NULL}},
+        {"turn_never_comes", "error: deadlock", {"wait for turn"}, {NULL}},
+        {"mask_names_absent_lanes",
+         "error: divergent-barrier",
+         {"half shuffle", "barrier after shuffle"},
+         {NULL}},
+    };
+    check_program("tests/run/barriers.cu", table, sizeof table);
+}
+
+Test(findings, refused_launches)
+{
+    const char *launch = "error: launch", *configuration = "cudaErrorInvalidConfiguration";
+    const struct expected table[] = {
+        {"too_many_threads", launch, {"launch"}, {"2048 threads", configuration}},
+        {"empty_grid", launch, {"launch"}, {"gridDim.x is 0", configuration}},
+        {"grid_too_tall", launch, {"launch"}, {"gridDim.y is 65536", configuration}},
+        {"shared_without_asking", launch, {"launch"}, {"cudaFuncSetAttribute", "InvalidValue"}},
+        {"too_much_shared", launch, {"launch"}, {"at most 232448", "then cudaSuccess"}},
+        {"destroyed_stream", launch, {"launch"}, {"stream", "cudaErrorInvalidResourceHandle"}},
+        {"beyond_launch_bounds", launch, {"launch by call"}, {"__launch_bounds__ allow 128"}},
+        {"too_many_registers", launch, {"hungry launch"}, {"1024 threads", "registers each"}},
+        {"failed_assertion", launch, {"assertion"}, {"in[0] > 0", "then cudaErrorAssert"}},
+    };
+    check_program("tests/run/launches.cu", table, sizeof table);
+}

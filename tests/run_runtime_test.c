@@ -1,0 +1,71 @@
+/**
+ * @file
+ * The stand-ins' calls. The programs in tests/run/ do the checking, through NVIDIA's own headers,
+ * so that they also hold the stand-ins' numbers and struct layouts to the real ones.
+ */
+#include "run/command.h"
+
+#include <criterion/criterion.h>
+
+TestSuite(runtime, .init = require_nvcc, .fini = remove_scratch, .timeout = 300);
+
+static const char *passes(const char *arguments)
+{
+    struct result result = shell("tiletwin run %s", arguments);
+    expect_status(result, 0);
+    cr_expect_str_eq(result.out, "some passed, 0 failed\n");
+    return result.err;
+}
+
+Test(runtime, memory_copies_symbols_and_host_threads)
+{
+    cr_expect_str_empty(passes("tests/run/memory.cu"));
+}
+
+/* With this flag the headers rename many calls, so it tries the library's aliases too. */
+Test(runtime, device_occupancy_streams_events_and_errors)
+{
+    const char *said = passes("tests/run/device.cu --default-stream per-thread");
+    cr_expect(occurrences(said, "\n") == 1, "it should say one thing, once:\n%s", said);
+    expect_text(said, "not GPU times");
+}
+
+Test(runtime, cublas_in_every_type_and_layout)
+{
+    cr_expect_str_eq(passes("tests/run/cublas.cu -lcublas"),
+                     "cuBLAS: ldc is 4, but must be at least 8\n");
+}
+
+/* The -I puts our header before the toolkit's, which the test above uses if there is one. */
+Test(runtime, cublas_cites_the_call_whose_matrix_is_too_small)
+{
+    const char *path = "tests/run/cublas.cu";
+    struct result result = shell("tiletwin run %s -I\"$BUILD/lib/tiletwin\" -- short", path);
+    expect_status(result, 99);
+    expect_text(result.err, text_of("%s:%d: error: out-of-bounds: cuBLAS's matrix A takes 64 bytes",
+                                    path, marked_line(path, "short A")));
+}
+
+Test(runtime, the_library_exports_only_its_public_names)
+{
+    struct result result = shell("nm -D --defined-only -j \"$BUILD/lib/libtiletwin_emu.so\"");
+    expect_text(result.out, "\ncudaMalloc\n");
+    result = shell("nm -D --defined-only -j \"$BUILD/lib/libtiletwin_emu.so\" | "
+                   "grep -Ev '^(cuda|__cuda|tiletwin_emu_)'");
+    cr_expect_str_empty(result.out);
+}
+
+/* This is how the layers' checks use it: no exit status can speak for them. */
+Test(runtime, without_the_command_a_race_is_a_sticky_error)
+{
+    struct result result =
+        shell("\"$NVCC\" -gencode arch=compute_90,code=compute_90 -no-compress -lineinfo -cudart "
+              "none tests/run/races.cu -L\"$BUILD/lib\" -ltiletwin_emu -o \"$SCRATCH/races\" && "
+              "LD_LIBRARY_PATH=\"$BUILD/lib\" \"$SCRATCH/races\" no_closing_barrier "
+              "no_opening_barrier");
+    expect_status(result, 0);
+    /* Both races are between the same two lines, and the reset lets the second be reported. */
+    cr_expect(occurrences(result.err, "error: race: ") == 2, "%s", result.err);
+    cr_expect(occurrences(result.err, "then cudaErrorLaunchFailure\n") == 2, "%s", result.err);
+    cr_expect(occurrences(result.err, ", mended\nright\n") == 2, "%s", result.err);
+}
