@@ -76,6 +76,21 @@ TT_MAP struct coord serpentine(int m, int step)
     return at(column % 2 == 0 ? down : m - 1 - down, column);
 }
 
+/** The product C^T += B^T * A^T. It has the same three fragments, with A's and B's swapped. */
+TT_MAP struct thread_policy transposed_product(struct thread_policy p)
+{
+    struct shape tile = {p.tile.n, p.tile.m, p.tile.k};
+    struct thread_policy t = {p.name,
+                              tile,
+                              p.in,
+                              p.acc,
+                              flipped(p.layout_b),
+                              flipped(p.layout_a),
+                              flipped(p.layout_c),
+                              p.interleaved};
+    return t;
+}
+
 /** In this layer's kernel, each thread takes one m x n tile of an M x N product: how many. */
 TT_MAP int thread_tiles(struct thread_policy p, struct shape problem)
 {

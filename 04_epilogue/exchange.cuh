@@ -7,6 +7,19 @@
 #include "../02_warp/warp.cuh"
 #include "output_map.h"
 
+/**
+ * Stores a run of SIMT sums one word at a time; `volatile` stops the assembler from merging them.
+ * A vector store needs its four registers side by side. That would tie the assembler's hands all
+ * through the main loop, where register banks then clash: 7% of an H100's speed, to save a few
+ * stores.
+ */
+TT_DEVICE void store_apart(int bytes, char *to, const uint32_t *acc, int index)
+{
+    TT_UNROLL
+    for (int word = 0; word < bytes / 4; word++)
+        ((volatile uint32_t *)to)[word] = acc[index * bytes / 4 + word];
+}
+
 /** FragmentIterator and WarpTileIterator: this lane's part of its warp's strip for one step. */
 TT_DEVICE void write_strip(struct policy p, struct matrix buffer, const uint32_t *acc, int step,
                            int thread)
@@ -15,14 +28,14 @@ TT_DEVICE void write_strip(struct policy p, struct matrix buffer, const uint32_t
     int run = p.op == WMMA ? WMMA_ACCUMULATOR_ELEMENTS : strip_run(p);
     TT_UNROLL
     for (int i = 0; i < strip_values(p); i += run) {
-        int first = strip_accumulator(p, step, i);
-        if (p.op == WMMA)
-            wmma_store(address_of(strip, at(0, i / run * p.instruction.n)), (int)strip.ld, acc,
-                       first / run);
-        else
-            store_vector(run * size_of(p.acc),
-                         address_of(strip, strip_coord(p, thread % WARP_SIZE, i)), acc,
-                         first / run);
+        int index = strip_accumulator(p, step, i) / run;
+        char *mine = address_of(strip, strip_coord(p, thread % WARP_SIZE, i));
+        char *block = address_of(strip, at(0, i / run * p.instruction.n));
+        switch (p.op) {
+        case SIMT: store_apart(run * size_of(p.acc), mine, acc, index); break;
+        case WMMA: wmma_store(block, (int)strip.ld, acc, index); break;
+        case MMA: store_vector(run * size_of(p.acc), mine, acc, index); break;
+        }
     }
 }
 

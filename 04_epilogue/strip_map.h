@@ -18,7 +18,7 @@ TT_MAP int strip_count(struct policy p) { return p.warp.m / strip_rows(p); }
 /** The accumulators that one lane gives to a strip. */
 TT_MAP int strip_values(struct policy p) { return accumulator_count(p) / strip_count(p); }
 
-/** How many of them are side by side in a row, and go with one store. */
+/** How many of them are side by side in a row. */
 TT_MAP int strip_run(struct policy p) { return p.op == SIMT ? simt_vector(p, OPERAND_B) : 2; }
 
 /** FragmentIterator: which accumulator is a lane's value number i in this step. */

@@ -21,6 +21,12 @@ struct coord {
 /** Which neighbours are adjacent in memory: those of a row, or those of a column. */
 enum layout { ROW_MAJOR, COLUMN_MAJOR };
 
+/** The other layout. */
+TT_MAP enum layout flipped(enum layout layout)
+{
+    return layout == ROW_MAJOR ? COLUMN_MAJOR : ROW_MAJOR;
+}
+
 /** The lesser of two numbers. */
 TT_MAP int min_of(int a, int b) { return a < b ? a : b; }
 

@@ -57,12 +57,6 @@ TT_MAP struct matrix matrix_from(struct matrix m, struct coord c)
     return m;
 }
 
-/** The other layout. */
-TT_MAP enum layout flipped(enum layout layout)
-{
-    return layout == ROW_MAJOR ? COLUMN_MAJOR : ROW_MAJOR;
-}
-
 /** The transpose: the same memory, read the other way. */
 TT_MAP struct matrix transposed(struct matrix m)
 {
