@@ -28,6 +28,24 @@ TT_CONST struct policy simt_f32_fast = {
     .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 1, .vector_b = 4, .band = 8,
     .vector_out = 1};
 
+/** The same, upright. Which of the two is faster depends on how their last waves are filled. */
+TT_CONST struct policy simt_f32_tall = {
+    .name = "simt_f32_tall", .op = SIMT, .tile = {256, 128, 8}, .warp = {64, 64, 8},
+    .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 4, .vector_b = 4, .band = 8,
+    .vector_out = 1};
+
+/** A quarter of the tile, for small problems. Two partitions of K keep the block at eight warps. */
+TT_CONST struct policy simt_f32_small = {
+    .name = "simt_f32_small", .op = SIMT, .tile = {64, 128, 16}, .warp = {32, 64, 8},
+    .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 1, .vector_b = 4, .band = 8,
+    .vector_out = 1};
+
+/** For an A of a few rows, where a taller tile would multiply mostly zeros. */
+TT_CONST struct policy simt_f32_thin = {
+    .name = "simt_f32_thin", .op = SIMT, .tile = {16, 128, 16}, .warp = {16, 64, 8},
+    .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 1, .vector_b = 4, .band = 8,
+    .vector_out = 1};
+
 /** The plainest: one stage, one element at a time, no padding. */
 TT_CONST struct policy simt_f32_plain = {
     .name = "simt_f32_plain", .op = SIMT, .tile = {32, 32, 32}, .warp = {16, 16, 32},
@@ -107,6 +125,12 @@ TT_CONST struct policy mma_f16_fast = {
     .loop = MULTISTAGE, .stages = 3, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8,
     .out = F16, .vector_out = 8};
 
+/** The same, upright. */
+TT_CONST struct policy mma_f16_tall = {
+    .name = "mma_f16_tall", .op = MMA, .in = F16, .tile = {256, 128, 64}, .warp = {64, 64, 64},
+    .loop = MULTISTAGE, .stages = 3, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8,
+    .out = F16, .vector_out = 8};
+
 /** Padding in the swizzle's place, for comparison. */
 TT_CONST struct policy mma_f16_padded_rc = {
     .name = "mma_f16_padded_rc", .op = MMA, .in = F16, .layout_b = COLUMN_MAJOR,
@@ -171,10 +195,10 @@ TT_CONST struct policy cpu_f32 = {
 
 /** The table, ending in a null. A layer's check runs it in this order. */
 static const struct policy *const all_policies[] __attribute__((unused)) = {
-    &simt_f32, &simt_f32_fast, &simt_f32_plain, &simt_f32_k2_cr, &simt_f32_relu_rc, &simt_f64_cc,
-    &simt_f16,
+    &simt_f32, &simt_f32_fast, &simt_f32_tall, &simt_f32_small, &simt_f32_thin, &simt_f32_plain,
+    &simt_f32_k2_cr, &simt_f32_relu_rc, &simt_f64_cc, &simt_f16,
     &wmma_f16, &wmma_f16_fast, &wmma_32x8_cc, &wmma_8x32_k2_rc, &wmma_half_cr,
-    &mma_f16, &mma_f16_fast, &mma_f16_padded_rc, &mma_f16_relu_cr, &mma_f16_k4_cc, &mma_half,
-    &mma_bf16_fast, &mma_tf32_rc, &mma_s8_rc, &mma_s8_u8_rc, NULL};
+    &mma_f16, &mma_f16_fast, &mma_f16_tall, &mma_f16_padded_rc, &mma_f16_relu_cr, &mma_f16_k4_cc,
+    &mma_half, &mma_bf16_fast, &mma_tf32_rc, &mma_s8_rc, &mma_s8_u8_rc, NULL};
 
 /* clang-format on */

@@ -1,0 +1,134 @@
+/**
+ * @file
+ * The rule that picks a policy and a split.
+ *
+ * Large tiles are the fastest, but blocks run in waves, and a wave takes as long when it is nearly
+ * empty as when it is full. So the rule estimates the time of each candidate, with each number of
+ * slices, and takes the least. docs/speed.md has how well that does.
+ */
+#include "choice.h"
+
+#include "../05_reduction/split_k_launch.h"
+#include "../05_reduction/split_k_twin.h"
+#include "../common/formats.h"
+#include "../common/policies.h"
+#include "../common/variation.h"
+
+#include <math.h>
+
+/** A policy, with what it reaches on an H100 whose multiprocessors each hold `resident` blocks. */
+struct candidate {
+    const struct policy *policy;
+    double teraflops;
+    int resident;
+};
+
+static const struct candidate candidates[] = {
+    {&simt_f32_fast, 52, 1}, {&simt_f32_tall, 51, 1}, {&simt_f32_small, 42, 1},
+    {&simt_f32_thin, 18, 2}, {&simt_f32, 40, 2},      {&simt_f64_cc, 15, 3},
+    {&mma_f16_fast, 490, 1}, {&mma_f16_tall, 485, 1}, {&mma_f16, 400, 2},
+    {&wmma_f16, 250, 2},     {&mma_tf32_rc, 150, 2},  {&mma_s8_rc, 700, 2},
+};
+
+/* The H100's figures. They are constants, not the card's own, so that any machine makes one choice.
+ */
+static const double multiprocessors = 132;
+static const double block_microseconds = 3; /* to start a block, fill its ring and store its tile */
+static const double reduce_microseconds = 4; /* to start ReduceSplitK */
+static const double workspace_bytes_per_microsecond = 2e6;
+enum { MOST_SLICES = 128 };
+
+static double estimate(struct candidate c, struct shape s, int slices)
+{
+    struct policy p = *c.policy;
+    struct coord grid = tile_grid(p, s);
+    struct slice longest = slice_of(p, (struct split){PARALLEL, slices}, s.k, slices - 1);
+    double at_once = multiprocessors * c.resident;
+    double waves = ceil((double)grid.row * grid.column * slices / at_once);
+    double flops =
+        2.0 * p.tile.m * p.tile.n * (double)round_up(longest.end - longest.begin, p.tile.k);
+    double time = waves * (flops * at_once / (c.teraflops * 1e6) + block_microseconds);
+    double written_and_read = 2.0 * slices * s.m * s.n * size_of(p.acc);
+    return slices == 1
+               ? time
+               : time + reduce_microseconds + written_and_read / workspace_bytes_per_microsecond;
+}
+
+/** Whether a GPU has the instructions and the shared memory. Not every newer one has more of it. */
+static bool runs_on(struct policy p, int capability)
+{
+    int kibibytes = capability < 80 ? 64 : capability % 10 == 0 && capability < 120 ? 163 : 99;
+    return (capability >= 80 || (p.op != MMA && p.loop != MULTISTAGE)) &&
+           shared_bytes(p) <= kibibytes * 1024;
+}
+
+/** Gives a candidate the request's types, layouts and output operator. */
+static bool adapt(struct policy *p, struct request r, struct error *error)
+{
+    int vector = MAX_VECTOR_BYTES / size_of(r.in);
+    /* SIMT pads an operand that it transposes, and loads the others in whole vectors. */
+    if (p->op == SIMT && p->layout_a != r.layout_a)
+        p->pad_a = r.layout_a == ROW_MAJOR ? vector : 0, p->vector_a = vector;
+    if (p->op == SIMT && p->layout_b != r.layout_b)
+        p->pad_b = r.layout_b == COLUMN_MAJOR ? vector : 0, p->vector_b = vector;
+    p->in = r.in;
+    p->out = r.out;
+    p->layout_a = r.layout_a;
+    p->layout_b = r.layout_b;
+    p->compute = r.in == F64 || r.out == F64 || r.out == S32 ? F64 : F32;
+    p->bias = r.bias;
+    p->output = r.relu ? RELU : is_integer(r.out) ? CLAMP : LINEAR_COMBINATION;
+    p->vector_out = min_of(p->vector_out, MAX_VECTOR_BYTES / size_of(r.out));
+    return vary_policy(p, (struct variation){0}, gemm_refusal, error);
+}
+
+bool choose_plan(struct request request, struct plan *plan, struct error *error)
+{
+    enum type kind = request.in == BF16 ? F16 : request.in;
+    double least = INFINITY;
+    fail(error, "no policy multiplies %s on a GPU of capability %d.%d", type_name(request.in),
+         request.capability / 10, request.capability % 10);
+    for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
+        struct policy p = *candidates[i].policy;
+        if (p.in != kind || !runs_on(p, request.capability) || !adapt(&p, request, error))
+            continue;
+        for (int slices = 1; slices <= MOST_SLICES; slices *= 2) {
+            double time = estimate(candidates[i], request.shape, slices);
+            if (time < least && (slices == 1 || !split_refusal(p, PARALLEL).why)) {
+                least = time;
+                *plan = (struct plan){p, {PARALLEL, slices}};
+            }
+        }
+    }
+    return least < INFINITY;
+}
+
+bool find_any_policy(const char *name, struct policy *p, struct error *error)
+{
+    return find_policy(name, p, error);
+}
+
+struct kernel_file plan_kernels(struct plan plan)
+{
+    if (plan.split.slices == 1)
+        return (struct kernel_file){"04_epilogue/kernel.cu", "gemm", NULL, false};
+    if (plan.split.kind == SERIAL)
+        return (struct kernel_file){"05_reduction/split_k_serial.cu", "gemm_serial", NULL, false};
+    return (struct kernel_file){"05_reduction/split_k_parallel.cu", "gemm_slices", "reduce_split_k",
+                                false};
+}
+
+bool plan_launch(const struct device *device, const struct kernels *kernels, struct plan plan,
+                 struct problem q, struct error *error)
+{
+    if (plan.split.slices == 1)
+        return launch_gemm(device, kernels, plan.policy, q, (struct matrix){0}, error);
+    return launch_split_k(device, kernels, plan.policy, plan.split, q, NULL, error);
+}
+
+bool plan_twin(struct plan plan, struct problem q, struct error *error)
+{
+    if (plan.split.slices == 1)
+        return gemm_twin(plan.policy, q, (struct matrix){0}, error);
+    return split_k_twin(plan.policy, plan.split, q, NULL, error);
+}
