@@ -3,6 +3,7 @@
  * The `tiletwin` command: it hands its arguments to one of the subcommands in a table.
  */
 #include "../../emu/runtime/journal.h"
+#include "../show/show.h"
 #include "run.h"
 
 #include <string.h>
@@ -17,6 +18,7 @@ struct subcommand {
 
 static const struct subcommand SUBCOMMANDS[] = {
     {"run", "run a CUDA program on the CPU, and explain its mistakes", run_main},
+    {"show", "draw a policy's tiles, lanes, banks, pipeline and thread maps", show_main},
 };
 
 enum { SUBCOMMAND_COUNT = sizeof SUBCOMMANDS / sizeof *SUBCOMMANDS };
@@ -25,7 +27,8 @@ static const char EXAMPLES[] =
     "Examples:\n"
     "  tiletwin run gemm.cu                   look for races, stray addresses and the like\n"
     "  tiletwin run --profile gemm.cu         count bank conflicts and sectors, line by line\n"
-    "  tiletwin run gemm.cu -DTILE=32 -- 256  give nvcc a flag, and the program an argument\n";
+    "  tiletwin run gemm.cu -DTILE=32 -- 256  give nvcc a flag, and the program an argument\n"
+    "  tiletwin show banks --op mma           see what the swizzle does to an ldmatrix\n";
 
 static void print_help(FILE *to)
 {

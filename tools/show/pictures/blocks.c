@@ -1,0 +1,212 @@
+/**
+ * @file
+ * Two pictures of how a problem is dealt out: the hierarchy of tiles, and the order of the blocks.
+ */
+#include "../../../03_threadblock/block_order.h"
+#include "../../../03_threadblock/threadblock_rules.h"
+#include "../../../common/formats.h"
+#include "../picture.h"
+
+/** The most tiles that are drawn along a side, and the most that are counted. */
+enum { MAX_DRAWN = 32, MAX_BLOCKS = 1 << 22 };
+
+static bool check_blocks(const struct request *r, struct error *error)
+{
+    return block_count(r->policy, r->shape) <= MAX_BLOCKS ||
+           fail(error, "that is %lld blocks, and the most that can be shown is %d: shrink --shape",
+                (long long)block_count(r->policy, r->shape), MAX_BLOCKS);
+}
+
+/** Which tile a block takes, counted in tiles. */
+static struct coord tile_of(const struct request *r, int block)
+{
+    struct coord origin = block_origin(r->policy, r->shape, block);
+    return at(origin.row / r->policy.tile.m, origin.column / r->policy.tile.n);
+}
+
+/** D's tiles with their blocks. Each run of `group` blocks has a colour, and is an owner. */
+static struct grid block_grid(struct figure *f, const struct request *r, int group)
+{
+    struct coord all = tile_grid(r->policy, r->shape);
+    struct coord size = at(min_of(all.row, MAX_DRAWN), min_of(all.column, MAX_DRAWN));
+    bool whole = size.row == all.row && size.column == all.column;
+    struct grid g =
+        new_grid(f, size, whole ? "D: each tile's block" : "D's corner: each tile's block");
+    for (int block = 0; block < all.row * all.column; block++) {
+        struct coord c = tile_of(r, block);
+        if (c.row < size.row && c.column < size.column)
+            *cell_at(g, c) = owned_cell(f, block, block / group, block / group);
+    }
+    return g;
+}
+
+static bool prepare_hierarchy(struct request *r, struct error *error)
+{
+    struct shape tile = r->policy.tile;
+    default_shape(r, (struct shape){4 * tile.m, 4 * tile.n, 512});
+    return check_blocks(r, error);
+}
+
+static void add_warps(struct figure *f, struct policy p)
+{
+    struct shape warps = warp_grid(p);
+    for (int partition = 0; partition < warps.k; partition++) {
+        struct grid g = new_grid(f, at(warps.m, warps.n),
+                                 warps.k == 1 ? "A block: its warps"
+                                              : words(f, "Warps, k from %d", partition * p.warp.k));
+        number_grid(f, g, at(p.warp.m, p.warp.n));
+        for (int warp = 0; warp < warp_count(p); warp++) {
+            struct shape position = warp_position(p, warp);
+            if (position.k == partition)
+                *cell_at(g, at(position.m, position.n)) = (struct cell){
+                    words(f, "%d", warp), true, warp, warp == 0 ? MARKED_CELL : PLAIN_CELL, {0, 0}};
+        }
+        add_grid(f, g);
+    }
+}
+
+/** The warp tile, in the rectangles that one lane's vectors or one instruction make. */
+static void add_warp_tile(struct figure *f, struct policy p)
+{
+    struct shape unit = instruction_shape(p);
+    struct coord part = p.op == SIMT ? at(simt_vector(p, OPERAND_A), simt_vector(p, OPERAND_B))
+                                     : at(unit.m, unit.n);
+    struct grid g = new_grid(f, at(p.warp.m / part.row, p.warp.n / part.column),
+                             p.op == SIMT ? "A warp: its lanes" : "A warp: its instructions");
+    number_grid(f, g, part);
+    int per_instruction = unit.m * unit.n / WARP_SIZE;
+    for (int i = 0; i < WARP_SIZE * accumulator_count(p); i++) {
+        int lane = i % WARP_SIZE, index = i / WARP_SIZE;
+        int number = p.op == SIMT ? lane : index / per_instruction;
+        struct coord c = accumulator_coord(p, lane, index);
+        *cell_at(g, at(c.row / part.row, c.column / part.column)) = (struct cell){
+            words(f, "%d", number), true, number, number ? PLAIN_CELL : MARKED_CELL, {0, 0}};
+    }
+    add_grid(f, g);
+}
+
+static struct shape least_product(struct policy p)
+{
+    return p.op == SIMT ? simt_thread_policy(p).tile : instruction_shape(p);
+}
+
+static int least_products(struct policy p)
+{
+    return p.op == SIMT ? WARP_SIZE
+                        : instruction_count(p, OPERAND_A) * instruction_count(p, OPERAND_B);
+}
+
+static void draw_hierarchy(struct figure *f, const struct request *r)
+{
+    struct policy p = r->policy;
+    add_subject(f, "The hierarchy", p);
+    add_prose(f, "%s takes %s. Each walks along k in %s of %s, through %d bytes of shared memory.",
+              shape_text(f, r->shape), counted(f, block_count(p, r->shape), "block"),
+              counted(f, ceil_div(r->shape.k, p.tile.k), "tile"), shape_text(f, p.tile),
+              mainloop_bytes(p));
+    struct grid g = block_grid(f, r, 1);
+    number_grid(f, g, at(p.tile.m, p.tile.n));
+    for (int i = 0; i < g.size.row * g.size.column; i++)
+        g.cells[i].owners.bits = 0;
+    g.cells[0].emphasis = MARKED_CELL;
+    add_grid(f, g);
+
+    add_prose(f, "A block has %s, and each takes %s of its tile, in %s.",
+              counted(f, warp_count(p), "warp"), shape_text(f, p.warp),
+              counted(f, k_steps(p), "k-step"));
+    add_warps(f, p);
+
+    add_prose(f, "A k-step is %s of %s. Each lane keeps %d sums in %s.",
+              counted(f, least_products(p), p.op == SIMT ? "thread product" : "instruction"),
+              shape_text(f, least_product(p)), accumulator_count(p), type_name(p.acc));
+    add_warp_tile(f, p);
+}
+
+static void tabulate_hierarchy(struct figure *f, const struct request *r, FILE *to)
+{
+    (void)f;
+    struct policy p = r->policy;
+    const char *names[] = {"problem", "block", "warp", p.op == SIMT ? "thread" : "instruction"};
+    struct shape shapes[] = {r->shape, p.tile, p.warp, least_product(p)};
+    int counts[] = {1, (int)block_count(p, r->shape), warp_count(p), least_products(p)};
+    fputs("level,m,n,k,count\n", to);
+    for (int i = 0; i < 4; i++)
+        fprintf(to, "%s,%d,%d,%d,%d\n", names[i], shapes[i].m, shapes[i].n, shapes[i].k, counts[i]);
+}
+
+/** `tiletwin show hierarchy` */
+const struct picture hierarchy_picture = {
+    .name = "hierarchy",
+    .summary = "a problem's blocks, a block's warps, and a warp's lanes or instructions",
+    .options = TAKES_SHAPE,
+    .rules = threadblock_refusal,
+    .prepare = prepare_hierarchy,
+    .draw = draw_hierarchy,
+    .tabulate = tabulate_hierarchy,
+};
+
+static bool prepare_order(struct request *r, struct error *error)
+{
+    struct shape tile = r->policy.tile;
+    default_shape(r, (struct shape){24 * tile.m, 16 * tile.n, 4096});
+    return check_blocks(r, error);
+}
+
+/** How many different rows of tiles, and columns, the first so many blocks take. */
+static struct coord footprint(struct figure *f, const struct request *r, int blocks)
+{
+    struct coord all = tile_grid(r->policy, r->shape), count = {0, 0};
+    bool *rows = figure_allocate(f, all.row, 1), *columns = figure_allocate(f, all.column, 1);
+    for (int block = 0; block < blocks; block++) {
+        struct coord c = tile_of(r, block);
+        count = plus(count, at(!rows[c.row], !columns[c.column]));
+        rows[c.row] = columns[c.column] = true;
+    }
+    return count;
+}
+
+static void draw_order(struct figure *f, const struct request *r)
+{
+    struct policy p = r->policy;
+    int blocks = (int)block_count(p, r->shape), first = min_of(blocks, r->resident);
+    int waves = ceil_div(blocks, r->resident);
+    struct coord used = footprint(f, r, first);
+    int rows = min_of(used.row * p.tile.m, r->shape.m);
+    int columns = min_of(used.column * p.tile.n, r->shape.n);
+
+    f->owner_noun = "wave";
+    add_subject(f, "Block order", p);
+    add_prose(f, "%s in tiles of %dx%d, in bands %s wide. The first wave of blocks is marked.",
+              shape_text(f, r->shape), p.tile.m, p.tile.n, counted(f, p.band, "tile"));
+    struct grid g = block_grid(f, r, r->resident);
+    number_grid(f, g, at(1, 1));
+    for (int i = 0; i < g.size.row * g.size.column; i++)
+        g.cells[i].emphasis = g.cells[i].owners.first == 0 ? MARKED_CELL : PLAIN_CELL;
+    add_grid(f, g);
+    add_prose(f, "%s, %d at a time, make %s; the last is %d%% full.", counted(f, blocks, "block"),
+              r->resident, counted(f, waves, "wave"),
+              100 * (blocks - (waves - 1) * r->resident) / r->resident);
+    add_prose(f, "The first wave reads %d rows of A and %d columns of B: %.1f MiB.", rows, columns,
+              (double)(rows + columns) * r->shape.k * size_of(p.in) / (1 << 20));
+}
+
+static void tabulate_order(struct figure *f, const struct request *r, FILE *to)
+{
+    (void)f;
+    fputs("block,wave,row,column\n", to);
+    for (int block = 0; block < block_count(r->policy, r->shape); block++) {
+        struct coord c = block_origin(r->policy, r->shape, block);
+        fprintf(to, "%d,%d,%d,%d\n", block, block / r->resident, c.row, c.column);
+    }
+}
+
+/** `tiletwin show block-order` */
+const struct picture block_order_picture = {
+    .name = "block-order",
+    .summary = "which block takes which tile, and what one wave of them reads",
+    .options = TAKES_SHAPE | TAKES_RESIDENT,
+    .rules = threadblock_refusal,
+    .prepare = prepare_order,
+    .draw = draw_order,
+    .tabulate = tabulate_order,
+};

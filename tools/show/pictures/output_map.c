@@ -1,0 +1,180 @@
+/**
+ * @file
+ * The output thread map: which thread stores which vector of D, and which are masked at an edge.
+ */
+#include "../../../04_epilogue/gemm_rules.h"
+#include "../../../04_epilogue/tile_iterator.h"
+#include "../picture.h"
+
+/** Wider maps are drawn with several threads to a cell. */
+enum { MAX_CELLS = 16 };
+
+/** The epilogue's rules, and what they take for granted. No main loop has to be possible. */
+static struct refusal rules(struct policy p)
+{
+    if (!is_tile(p.tile) || !is_tile(p.warp) || tiling_refusal(p).why || instruction_refusal(p).why)
+        return threadblock_refusal(p);
+    struct shape unit = instruction_shape(p), grid = warp_grid(p);
+    if (!divides(unit.m, p.warp.m) || !divides(unit.n, p.warp.n))
+        return warp_refusal(p);
+    if ((int64_t)grid.m * grid.n * grid.k > MAX_THREADS / WARP_SIZE)
+        return refuse("the tile takes %d x %d x %d warps, and a block has at most 32", grid.m,
+                      grid.n, grid.k);
+    p.stages = p.pad_a = p.pad_b = 0; /* so that only the strips count against shared memory */
+    return epilogue_refusal(p);
+}
+
+/** The part of D in its last tile, at the bottom right. */
+static struct coord last_extent(const struct request *r)
+{
+    return at((r->shape.m - 1) % r->policy.tile.m + 1, (r->shape.n - 1) % r->policy.tile.n + 1);
+}
+
+/** A thread's iterator over that tile, at one of the steps. It has no memory, only predicates. */
+static struct tile_iterator iterator_at(const struct request *r, int thread, int step)
+{
+    static char nothing;
+    struct output_map map = output_map_of(r->policy);
+    struct coord extent = last_extent(r);
+    struct matrix d = {&nothing, r->policy.out, ROW_MAJOR, extent.row, extent.column, 0};
+    struct tile_iterator it = iterator_of(map, d, at(0, 0), thread);
+    for (int i = 0; i < step; i++)
+        iterator_advance(map, &it);
+    return it;
+}
+
+/** The step in which each row of the tile is stored. */
+static int *steps_of_rows(struct figure *f, struct policy p)
+{
+    struct output_map map = output_map_of(p);
+    int *steps = figure_allocate(f, p.tile.m, sizeof *steps);
+    for (int thread = 0; thread < thread_count(p); thread++)
+        for (int step = 0; step < strip_count(p); step++)
+            for (int access = 0; access < access_count(map); access++)
+                steps[output_coord(map, thread, step, access).row] = step;
+    return steps;
+}
+
+static bool prepare(struct request *r, struct error *error)
+{
+    default_shape(r, r->policy.tile);
+    return check_step(r, strip_count(r->policy), error);
+}
+
+static void add_steps(struct figure *f, struct policy p, const int *steps, int drawn)
+{
+    int run = p.op == SIMT ? 1 : strip_rows(p), cells = p.tile.m / run;
+    int width = common_divisor(cells, MAX_CELLS);
+    struct grid g = new_grid(f, at(cells / width, width),
+                             run == 1 ? "The step that stores each row"
+                                      : words(f, "The step that stores each %d rows", run));
+    number_grid(f, g, at(width * run, run));
+    if (g.size.row == 1)
+        g.row_labels[0] = NULL;
+    for (int i = 0; i < cells; i++) {
+        int step = steps[i * run];
+        g.cells[i] = (struct cell){
+            words(f, "%d", step), true, step, step == drawn ? MARKED_CELL : PLAIN_CELL, {0, 0}};
+    }
+    add_grid(f, g);
+}
+
+/** Draws one step. Returns whether any cell is partly masked. */
+static bool add_threads(struct figure *f, const struct request *r, const int *steps, int step)
+{
+    struct policy p = r->policy;
+    struct output_map map = output_map_of(p);
+    int run = 1, rows = 0, *place = figure_allocate(f, p.tile.m, sizeof *place);
+    while (p.tile.n / map.vector > MAX_CELLS * run && divides(2 * run, map.patch.column))
+        run *= 2;
+    for (int row = 0; row < p.tile.m; row++)
+        place[row] = steps[row] == step ? rows++ : -1;
+
+    struct grid g =
+        new_grid(f, at(rows, p.tile.n / map.vector / run),
+                 run == 1 ? words(f, "Step %d: each vector's thread", step)
+                          : words(f, "Step %d: the first of each %d threads", step, run));
+    number_grid(f, g, at(1, run * map.vector));
+    bool partly = false;
+    for (int thread = 0; thread < thread_count(p); thread++) {
+        struct tile_iterator it = iterator_at(r, thread, step);
+        for (int access = 0; access < access_count(map); access++) {
+            struct coord c = output_coord(map, thread, step, access);
+            struct cell *cell = cell_at(g, at(place[c.row], c.column / map.vector / run));
+            bool on = access_is_on(map, &it, access);
+            if (thread % run == 0) {
+                g.row_labels[place[c.row]] = words(f, "%d", c.row);
+                *cell = on ? owned_cell(f, thread, thread / WARP_SIZE, thread)
+                           : (struct cell){".", false, 0, FAINT_CELL, {thread, 1}};
+            } else if (!on && cell->coloured) {
+                cell->emphasis = MARKED_CELL;
+                partly = true;
+            }
+        }
+    }
+    add_grid(f, g);
+    return partly;
+}
+
+static void draw(struct figure *f, const struct request *r)
+{
+    struct policy p = r->policy;
+    struct output_map map = output_map_of(p);
+    struct coord extent = last_extent(r);
+    int *steps = steps_of_rows(f, p);
+    int step = r->given & TAKES_STEP || extent.row == p.tile.m ? r->step : steps[extent.row];
+
+    f->owner_noun = "thread";
+    add_subject(f, "The output map", p);
+    add_prose(f,
+              "%d threads store a %dx%d tile in %s. In each, a thread stores %s of %s, and a warp "
+              "covers %s of %d bytes at once.",
+              thread_count(p), p.tile.m, p.tile.n, counted(f, strip_count(p), "step"),
+              counted(f, access_count(map), "vector"), counted(f, map.vector, "element"),
+              counted(f, map.patch.row, "row"), map.patch.column * map.vector * size_of(p.out));
+    add_steps(f, p, steps, step);
+    bool partly = add_threads(f, r, steps, step);
+    if (extent.row < p.tile.m || extent.column < p.tile.n)
+        add_prose(
+            f,
+            "This is the last tile of a %dx%d D, which has %s and %s of it. A dot is an "
+            "access whose predicate is off.%s%s",
+            r->shape.m, r->shape.n, counted(f, extent.row, "row"),
+            counted(f, extent.column, "column"),
+            partly ? " In a marked cell, the later threads' are." : "",
+            r->shape.n % map.vector == 0
+                ? ""
+                : " The last vector crosses the edge, so the launcher stores to a padded copy.");
+}
+
+static void tabulate(struct figure *f, const struct request *r, FILE *to)
+{
+    (void)f;
+    struct output_map map = output_map_of(r->policy);
+    bool masked = r->given & TAKES_SHAPE;
+    fprintf(to, "thread,step,row,column%s\n", masked ? ",on" : "");
+    for (int thread = 0; thread < thread_count(r->policy); thread++) {
+        struct tile_iterator it = iterator_at(r, thread, 0);
+        for (int step = 0; step < strip_count(r->policy); step++, iterator_advance(map, &it)) {
+            if (r->given & TAKES_STEP && step != r->step)
+                continue;
+            for (int access = 0; access < access_count(map); access++) {
+                struct coord c = output_coord(map, thread, step, access);
+                const char *on = !masked ? "" : access_is_on(map, &it, access) ? ",1" : ",0";
+                for (int e = 0; e < map.vector; e++)
+                    fprintf(to, "%d,%d,%d,%d%s\n", thread, step, c.row, c.column + e, on);
+            }
+        }
+    }
+}
+
+/** `tiletwin show output-map` */
+const struct picture output_map_picture = {
+    .name = "output-map",
+    .summary = "which thread stores which vector of D; with --shape, the predicates at its edge",
+    .options = TAKES_SHAPE | TAKES_STEP,
+    .rules = rules,
+    .prepare = prepare,
+    .draw = draw,
+    .tabulate = tabulate,
+};

@@ -1,0 +1,236 @@
+/**
+ * @file
+ * The command line of `tiletwin show`.
+ */
+#include "show.h"
+
+#include "choice.h"
+#include "picture.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/** No side of --shape is longer, so a picture's sums of sizes stay within an int. */
+enum { MAX_PROBLEM_SIDE = 1 << 24 };
+
+/** The text of each option, or null. */
+struct arguments {
+    struct choice choice;
+    const char *svg, *csv;
+    const char *shape, *operand, *access, *step, *slices, *resident, *element, *seed;
+    const char *peak, *bandwidth;
+};
+
+/** Where in struct arguments an option's text goes. */
+#define PLACE(field) offsetof(struct arguments, field)
+
+static const struct option {
+    const char *name, *value; /**< `value` is null if it takes none */
+    size_t place;
+    unsigned bit; /**< 0 if every picture takes it */
+    const char *help;
+} options[] = {
+    {"--policy", "NAME", PLACE(choice.policy), 0, "one of common/policies.h"},
+    {"--op", "simt|wmma|mma", PLACE(choice.op), 0, "or the usual one of this operator (simt)"},
+    {"--tile", "MxNxK", PLACE(choice.variation.tile), 0, "the block's tile"},
+    {"--warp", "MxNxK", PLACE(choice.variation.warp), 0, "the warp's tile"},
+    {"--instruction", "MxNxK", PLACE(choice.instruction), 0, "WMMA's shape"},
+    {"--stages", "N", PLACE(choice.variation.stages), 0, "the stages, and so the main loop"},
+    {"--out", "TYPE", PLACE(choice.out), 0, "the type of C and D, such as f16"},
+    {"--vector", "N", PLACE(choice.vector), 0, "elements in one access to C or D"},
+    {"--with", "FIELD=VALUE,...", PLACE(choice.variation.with), 0, "any field of the policy"},
+    {"--svg", "FILE", PLACE(svg), 0, "write an image; - is standard output"},
+    {"--csv", NULL, PLACE(csv), 0, "print the numbers behind the picture"},
+    {"--shape", "MxNxK", PLACE(shape), TAKES_SHAPE, "the problem"},
+    {"--operand", "a|b", PLACE(operand), TAKES_OPERAND, "which operand (a)"},
+    {"--access", "read|write", PLACE(access), TAKES_ACCESS, "loads of fragments, or stores (read)"},
+    {"--step", "N", PLACE(step), TAKES_STEP, "which step to draw"},
+    {"--slices", "N", PLACE(slices), TAKES_SLICES, "the slices of k (4)"},
+    {"--resident", "N", PLACE(resident), TAKES_RESIDENT, "blocks that run at once (132)"},
+    {"--element", "ROW,COLUMN", PLACE(element), TAKES_ELEMENT, "the element of D to follow"},
+    {"--seed", "N", PLACE(seed), TAKES_SEED, "random inputs, in place of -1, 0 and 1"},
+    {"--peak", "N", PLACE(peak), TAKES_PEAK, "GFLOP/s (an H100's)"},
+    {"--bandwidth", "N", PLACE(bandwidth), TAKES_BANDWIDTH, "GB/s (an H100's)"},
+    {0},
+};
+
+/** The help of one picture, or of all if it is null. */
+static void print_help(const struct picture *only, FILE *to)
+{
+    fprintf(to, "Usage: tiletwin show %s [OPTIONS] [--svg FILE | --csv]\n\n",
+            only ? only->name : "PICTURE");
+    for (const struct picture *const *p = all_pictures; *p; p++)
+        if (!only || only == *p)
+            fprintf(to, "  %-13s %s\n", (*p)->name, (*p)->summary);
+    fputs("\nOptions:\n", to);
+    for (const struct option *o = options; o->name; o++)
+        if (!o->bit || (only && only->options & o->bit))
+            fprintf(to, "  %s %-*s %s\n", o->name, 23 - (int)strlen(o->name),
+                    o->value ? o->value : "", o->help);
+    if (!only)
+        fputs("\nSome pictures take more: see 'tiletwin show PICTURE --help', or docs/show.md.\n",
+              to);
+}
+
+static const struct picture *find_picture(const char *name, struct error *error)
+{
+    fail(error, "there is no picture '%s'. The pictures are:", name);
+    for (const struct picture *const *p = all_pictures; *p; p++) {
+        if (strcmp((*p)->name, name) == 0)
+            return *p;
+        fail_more(error, " %s", (*p)->name);
+    }
+    return NULL;
+}
+
+/** Sorts the words that follow the picture's name. A value follows its option, or an = sign. */
+static bool read_arguments(const struct picture *picture, char **word, char **end,
+                           struct arguments *a, unsigned *given, struct error *error)
+{
+    for (; word < end; word++) {
+        size_t length = strcspn(*word, "=");
+        const struct option *o = options;
+        while (o->name && (strlen(o->name) != length || strncmp(o->name, *word, length) != 0))
+            o++;
+        if (!o->name || (o->bit && !(picture->options & o->bit)))
+            return fail(error, "%s has no option '%s'. See 'tiletwin show %s --help'",
+                        picture->name, *word, picture->name);
+        const char **text = (const char **)((char *)a + o->place);
+        if (*text)
+            return fail(error, "%s is given twice: keep one", o->name);
+        if (!o->value && (*word)[length])
+            return fail(error, "%s takes no value: it prints to standard output", o->name);
+        if (o->value && !(*word)[length] && (word + 1 == end || strncmp(word[1], "--", 2) == 0))
+            return fail(error, "%s needs a value: %s %s", o->name, o->name, o->value);
+        *text = !o->value ? *word : (*word)[length] ? *word + length + 1 : *++word;
+        *given |= o->bit;
+    }
+    return !(a->svg && a->csv) || fail(error, "--svg and --csv do not go together: keep one");
+}
+
+static bool parse_problem(const char *text, struct shape *s, struct error *error)
+{
+    return parse_shape("--shape", text, s, error) &&
+           ((min_of(s->m, min_of(s->n, s->k)) >= 1 &&
+             max_of(s->m, max_of(s->n, s->k)) <= MAX_PROBLEM_SIDE) ||
+            fail(error, "--shape is '%s', and each side must be from 1 to %d", text,
+                 MAX_PROBLEM_SIDE));
+}
+
+static bool parse_element(const char *text, struct coord *c, struct error *error)
+{
+    char row[16] = "", column[16] = "", more;
+    if (sscanf(text, "%15[0-9],%15[0-9]%c", row, column, &more) != 2)
+        return fail(error, "--element is '%s', and must be ROW,COLUMN, as in 37,70", text);
+    return parse_number("the element's row", row, 0, MAX_PROBLEM_SIDE, &c->row, error) &&
+           parse_number("the element's column", column, 0, MAX_PROBLEM_SIDE, &c->column, error);
+}
+
+static bool parse_request(struct arguments a, struct request *r, struct error *error)
+{
+    static const char *const operands[] = {"a", "b", NULL}, *const ways[] = {"read", "write", NULL};
+    int operand = 0, way = 0;
+    bool ok =
+        (!a.shape || parse_problem(a.shape, &r->shape, error)) &&
+        (!a.operand || parse_choice("--operand", a.operand, operands, &operand, error)) &&
+        (!a.access || parse_choice("--access", a.access, ways, &way, error)) &&
+        (!a.step || parse_number("--step", a.step, 0, INT_MAX, &r->step, error)) &&
+        (!a.slices || parse_number("--slices", a.slices, 1, 65535, &r->slices, error)) &&
+        (!a.resident || parse_number("--resident", a.resident, 1, 65535, &r->resident, error)) &&
+        (!a.element || parse_element(a.element, &r->element, error)) &&
+        (!a.seed || parse_number("--seed", a.seed, 0, INT_MAX, &r->seed, error)) &&
+        (!a.peak || parse_number("--peak", a.peak, 1, INT_MAX, &r->peak, error)) &&
+        (!a.bandwidth ||
+         parse_number("--bandwidth", a.bandwidth, 1, INT_MAX, &r->bandwidth, error));
+    r->operand = (enum operand)operand;
+    r->writing = way == 1;
+    return ok;
+}
+
+/** Whether the policy is still the one in the table whose name it has. */
+static bool is_as_named(struct policy p)
+{
+    char mine[FIELDS_TEXT_BYTES], named[FIELDS_TEXT_BYTES];
+    struct error ignored;
+    print_fields(mine, policy_fields, &p);
+    if (!find_policy(p.name, &p, &ignored))
+        return false;
+    print_fields(named, policy_fields, &p);
+    return strcmp(mine, named) == 0;
+}
+
+static bool wants_colour(FILE *out)
+{
+    const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    return isatty(fileno(out)) && !(no_colour && *no_colour) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static bool write_svg(const struct figure *f, const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "w");
+    if (file) {
+        paint_svg(f, file);
+        bool failed = ferror(file);
+        if (fclose(file) == 0 && !failed)
+            return true;
+    }
+    return fail(error, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool show(const struct picture *picture, char **word, char **end, struct figure *f,
+                 FILE *out, struct error *error)
+{
+    struct arguments a = {0};
+    struct request r = {.slices = 4, .resident = H100_MULTIPROCESSORS};
+    if (!read_arguments(picture, word, end, &a, &r.given, error) || !parse_request(a, &r, error) ||
+        !choose_policy(a.choice, picture->rules, &r.policy, error))
+        return false;
+    if (!is_as_named(r.policy))
+        r.policy.name = words(f, "%s, varied", r.policy.name);
+    if (picture->prepare && !picture->prepare(&r, error))
+        return false;
+
+    if (a.csv) {
+        picture->tabulate(f, &r, out);
+    } else {
+        picture->draw(f, &r);
+        if (a.svg && strcmp(a.svg, "-") != 0)
+            return write_svg(f, a.svg, error);
+        if (a.svg)
+            paint_svg(f, out);
+        else
+            paint_terminal(f, wants_colour(out), out);
+    }
+    return (fflush(out) == 0 && !ferror(out)) ||
+           fail(error, "cannot write the output: %s", strerror(errno));
+}
+
+static bool is_help(const char *word) { return !strcmp(word, "--help") || !strcmp(word, "-h"); }
+
+int show_to(int argc, char **argv, FILE *out, FILE *err)
+{
+    if (argc < 2 || is_help(argv[1])) {
+        print_help(NULL, argc < 2 ? err : out);
+        return argc < 2 ? EXIT_BAD_REQUEST : 0;
+    }
+    struct error error;
+    const struct picture *picture = find_picture(argv[1], &error);
+    for (int i = 2; picture && i < argc; i++) {
+        if (is_help(argv[i])) {
+            print_help(picture, out);
+            return 0;
+        }
+    }
+    struct figure f = {0};
+    bool ok = picture && show(picture, argv + 2, argv + argc, &f, out, &error);
+    figure_free(&f);
+    if (!ok)
+        fprintf(err, "tiletwin show: %s.\n", error.message);
+    return ok ? 0 : EXIT_BAD_REQUEST;
+}
+
+int show_main(int argc, char **argv) { return show_to(argc, argv, stdout, stderr); }

@@ -1,0 +1,19 @@
+# `tiletwin show` (docs/show.md).
+SHOW_OBJECTS := $(call objects,$(wildcard tools/show/*.c tools/show/pictures/*.c))
+SHOW_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(wildcard tools/show/tests/*_test.c))
+
+$(TILETWIN): $(SHOW_OBJECTS) $(TWINS_LIB)
+$(SHOW_TESTS): $(SHOW_OBJECTS) $(call objects,tools/show/tests/shown.c)
+
+# The kernel's own main loops, less their includes, for timeline.c to run.
+MAIN_LOOPS := $(addprefix 03_threadblock/,single_stage.cuh two_stage.cuh multistage.cuh)
+$(BUILD)/show/main_loops.inc: $(MAIN_LOOPS)
+	@mkdir -p $(@D)
+	@for loop in $^; do \
+	    echo "#line 1 \"$$loop\"" && sed -E 's/^#(include|pragma once).*//' $$loop; \
+	done >$@
+
+$(call objects,tools/show/timeline.c) $(BUILD)/lint/tools/show/timeline.c.tidy: \
+    $(BUILD)/show/main_loops.inc
+$(call objects,tools/show/timeline.c): C_FLAGS += -I$(BUILD)/show
+$(BUILD)/lint/tools/show/timeline.c.tidy: TIDY_FLAGS += -I$(BUILD)/show
