@@ -6,3 +6,25 @@ docs:
 	    rm -rf $(BUILD)/docs && mkdir -p $(BUILD)/docs && \
 	    DOCS_OUTPUT=$(BUILD)/docs DOCS_EXCLUDE="$(BUILD) $(TEST_FOLDERS)" "$$doxygen" docs/Doxyfile
 	@echo "docs: open $(BUILD)/docs/html/index.html"
+
+# `make refresh-docs` and `make check-docs` (docs/writing.md).
+PAGES_TOOL := $(BUILD)/tools/pages
+$(PAGES_TOOL): $(call objects,$(wildcard tools/docs/*.c))
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) $^ -o $@
+
+PAGES_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(wildcard tools/docs/tests/*_test.c))
+$(PAGES_TESTS): $(call objects,tools/docs/text.c tools/docs/tests/project.c) | $(PAGES_TOOL) all
+# Quoted commands run in a copy of the build folder. What they share is built once, here.
+$(filter %/commands_heavy_test %/commands_gpu_test,$(PAGES_TESTS)): | $(CHECKERS)
+
+PAGES = PATH="$(abspath $(BUILD))/bin:$$PATH" $(PAGES_TOOL)
+
+.PHONY: refresh-docs check-docs
+refresh-docs:
+	@$(call build_first,$(PAGES_TOOL) $(TILETWIN))
+	@mkdir -p docs/figures && $(PAGES) refresh $(call option,PAGE)
+check-docs:
+	@$(call build_first,$(PAGES_TOOL) all $(CHECKERS))
+	@$(PAGES) check $(call option,PAGE); stale=$$?; \
+	    $(PAGES) run$(if $(filter gpu,$(call option,DEVICE)),-gpu) $(call option,PAGE) && exit $$stale

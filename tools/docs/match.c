@@ -1,0 +1,76 @@
+/**
+ * @file
+ * Compares the output that a page quotes with the real one.
+ */
+#include "match.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+
+static size_t number_length(const char *at)
+{
+    const char *end = at;
+    while (isdigit((unsigned char)*end) ||
+           (end > at && *end == '.' && isdigit((unsigned char)end[1])))
+        end++;
+    return (size_t)(end - at);
+}
+
+/** A line without what does not count in it. */
+static const char *essence(const char *line, bool loose)
+{
+    if (!loose)
+        return formatted("%*s%s", *trimmed(line) ? indent_of(line) : 0, "", trimmed(line));
+    struct text t = {0};
+    for (const char *c = trimmed(line); *c;) {
+        size_t digits = number_length(c), spaces = strspn(c, " ");
+        add_bytes(&t, digits ? "0" : c, 1);
+        c += digits ? digits : spaces ? spaces : 1;
+    }
+    return string_of(t);
+}
+
+/** A quoted line as fnmatch() takes it. */
+static const char *pattern_of(const char *line)
+{
+    struct text t = {0};
+    while (*line) {
+        bool gap = starts_with(line, "...");
+        add(&t, gap ? "*" : formatted("\\%c", *line));
+        line += gap ? 3 : 1;
+    }
+    return string_of(t);
+}
+
+static int count_to_last_text(struct lines lines)
+{
+    while (lines.count > 0 && !*trimmed(lines.line[lines.count - 1]))
+        lines.count--;
+    return lines.count;
+}
+
+bool output_matches(struct lines quoted, struct lines real, bool loose, int *furthest)
+{
+    int count = count_to_last_text(real);
+    /* reached[j]: whether the quoted lines so far can stand for the first j real ones. */
+    bool *reached = allocate((size_t)count + 1), any = true;
+    reached[0] = true;
+    for (int i = 0; i < count_to_last_text(quoted) && any; i++) {
+        *furthest = i;
+        if (strcmp(trimmed(quoted.line[i]), "...") == 0) {
+            for (int j = 1; j <= count; j++)
+                reached[j] |= reached[j - 1];
+            continue;
+        }
+        const char *pattern = pattern_of(essence(quoted.line[i], loose));
+        any = false;
+        for (int j = count; j > 0; j--) {
+            reached[j] =
+                reached[j - 1] && fnmatch(pattern, essence(real.line[j - 1], loose), 0) == 0;
+            any |= reached[j];
+        }
+        reached[0] = false;
+    }
+    return reached[count];
+}

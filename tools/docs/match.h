@@ -1,0 +1,15 @@
+/**
+ * @file
+ * Compares the output that a page quotes with the real one.
+ */
+#pragma once
+#include "text.h"
+
+/**
+ * Whether they agree. A quoted line of `...` stands for any lines, and `...` within a line for any
+ * characters. Spaces at the end of a line, and blank lines at the end, do not count.
+ *
+ * @param loose    whether any number matches any other, and any run of spaces any other
+ * @param furthest gets the index of the first quoted line that no attempt got past
+ */
+bool output_matches(struct lines quoted, struct lines real, bool loose, int *furthest);

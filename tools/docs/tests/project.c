@@ -1,0 +1,48 @@
+/**
+ * @file
+ * Runs the pages tool.
+ */
+#include "project.h"
+
+#include <criterion/criterion.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *printed;
+
+static char folder[] = "/tmp/tiletwin pages XXXXXX";
+
+static void find_tools(void)
+{
+    static char build[PATH_MAX];
+    if (*build)
+        return;
+    cr_assert(realpath(getenv("BUILD") ? getenv("BUILD") : "build", build));
+    setenv("PATH", formatted("%s/tools:%s/bin:%s", build, build, getenv("PATH")), 1);
+}
+
+int run(const char *command)
+{
+    int status;
+    find_tools();
+    printed = output_of(formatted("(%s) 2>&1", command), &status);
+    return status;
+}
+
+void enter_project(void)
+{
+    find_tools();
+    cr_assert(mkdtemp(folder) && chdir(folder) == 0 && run("mkdir -p docs/figures") == 0);
+}
+
+void leave_project(void) { run(formatted("rm -rf %s", shell_quoted(folder))); }
+
+void expect_run(const char *command, int status, const char *part)
+{
+    int ending = run(command);
+    cr_expect(ending == status && strstr(printed, part),
+              "%s: expected status %d and \"%s\", not %d and:\n%s", command, status, part, ending,
+              printed);
+}

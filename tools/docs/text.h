@@ -1,0 +1,86 @@
+/**
+ * @file
+ * Strings, lines and files, for a program that reads a few pages and ends. Nothing is freed before
+ * then, and running out of memory ends it.
+ */
+#pragma once
+#include <stdbool.h>
+#include <stddef.h>
+
+/** A string that grows. Start it with all zeros. */
+struct text {
+    char *data; /**< null until something is added: read it with string_of() */
+    size_t length, capacity;
+};
+
+/** Lines without their newlines. A null follows the last. */
+struct lines {
+    const char **line;
+    int count;
+};
+
+/** Zeroed memory that lasts until the program ends. */
+void *allocate(size_t bytes);
+
+/** Appends so many bytes. */
+void add_bytes(struct text *t, const char *bytes, size_t count);
+
+/** Appends a string. */
+void add(struct text *t, const char *string);
+
+/** Appends as printf() would. */
+void add_format(struct text *t, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** All that was added. */
+const char *string_of(struct text t);
+
+/** printf() into a new string. */
+const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** A copy of what lies from `begin` up to `end`. */
+const char *between(const char *begin, const char *end);
+
+/** Whether a string begins with another. */
+bool starts_with(const char *string, const char *start);
+
+/** Whether a string ends with another. */
+bool ends_with(const char *string, const char *end);
+
+/** A string without the spaces at either end. */
+const char *trimmed(const char *string);
+
+/** How many spaces a line begins with. */
+int indent_of(const char *line);
+
+/** A line less up to so many leading spaces. */
+const char *outdented(const char *line, int spaces);
+
+/** How many of the characters here can be part of a C name. */
+size_t name_length(const char *at);
+
+/** Splits a string at its newlines. */
+struct lines lines_in(const char *string);
+
+/** A file's contents, or null if it cannot be read. */
+const char *read_file(const char *path);
+
+/** Replaces a file's contents, and complains if it cannot. */
+void write_file(const char *path, const char *contents);
+
+/** A string as one word for the shell. */
+const char *shell_quoted(const char *string);
+
+/** Runs a shell command, and returns its standard output. `status` gets its exit status. */
+const char *output_of(const char *command, int *status);
+
+/** Where something stands in a page. */
+struct place {
+    const char *path; /**< from the repository's root */
+    int line;         /**< from 1 */
+};
+
+/** Prints `path:line: message` to standard error. The program goes on, and fails in the end. */
+void complain(struct place place, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** How often that has happened. */
+int complaints(void);
