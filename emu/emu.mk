@@ -13,4 +13,13 @@ $(EMU_CORE): $(EMU_CORE_PARTS)
 	@$(CC) -r -nostdlib $^ -o $@
 	@$(OBJCOPY) --localize-hidden $@
 
+# The core's tests run on it directly. Without nvcc, those that need compiled kernels say so.
+EMU_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(wildcard emu/tests/*_test.c))
+EMU_TEST_PTX := $(patsubst %.cu,$(BUILD)/obj/%.ptx,$(wildcard emu/tests/kernels/*.cu))
+$(EMU_TESTS): $(call objects,emu/tests/rig.c) $(EMU_CORE_OBJECTS) | $(EMU_TEST_PTX)
+$(EMU_TEST_PTX): $(BUILD)/obj/%.ptx: %.cu $(wildcard emu/tests/kernels/*.cuh)
+	@mkdir -p $(@D)
+	@if nvcc=$$(tools/setup/nvcc.sh $(SETUP_FLAGS)); then \
+	    "$$nvcc" -std=c++17 -arch=sm_90 -lineinfo -ptx $< -o $@; fi
+
 -include emu/runtime.mk

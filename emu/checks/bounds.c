@@ -139,10 +139,10 @@ void check_wmma_alignment(struct warp *w, const struct instruction *in, uint64_t
 {
     /* The manual asks 32 bytes of a pointer. An H100 needs 16, so between the two is a warning. */
     enum { NEEDED = 16, DOCUMENTED = 32 };
-    uint32_t stride_bytes = stride * element_bytes;
-    if (!(stride_bytes % NEEDED) && !(address % DOCUMENTED))
+    uint32_t stride_bytes = stride * element_bytes, line_multiple = in->memory.bytes;
+    if (!(stride_bytes % line_multiple) && !(address % DOCUMENTED))
         return;
-    bool fatal = stride_bytes % NEEDED || address % NEEDED;
+    bool fatal = stride_bytes % line_multiple || address % NEEDED;
     if (!fatal && !is_news(w->cluster, in, NULL, w->cluster->number, 0))
         return;
     struct draft draft = {.kind = EMU_MISALIGNED,
@@ -150,10 +150,10 @@ void check_wmma_alignment(struct warp *w, const struct instruction *in, uint64_t
                           .mend = "pad rows by a multiple of 16 bytes, and start each fragment's "
                                   "tile on a 32-byte boundary"};
     struct phrase does =
-        stride_bytes % NEEDED
+        stride_bytes % line_multiple
             ? phrase("gives WMMA a stride of %u elements, which is %u bytes and not a multiple "
-                     "of %d",
-                     stride, stride_bytes, NEEDED)
+                     "of %u",
+                     stride, stride_bytes, line_multiple)
             : phrase("gives WMMA a pointer %u bytes past a %d-byte boundary%s",
                      (unsigned)(address % DOCUMENTED), DOCUMENTED,
                      fatal ? "" : ", which an H100 accepts but the manual does not");

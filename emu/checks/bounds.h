@@ -13,7 +13,8 @@ _Noreturn void report_out_of_bounds(struct warp *w, const struct access *a, int 
 _Noreturn void report_misaligned(struct warp *w, const struct access *a, int lane,
                                  uint64_t address);
 
-/** Holds a WMMA load or store to the rules for its pointer and its stride. */
+/** Holds a WMMA load or store to the rules for its pointer and its stride, in pieces of its size.
+ */
 void check_wmma_alignment(struct warp *w, const struct instruction *in, uint64_t address,
                           uint32_t stride, uint32_t element_bytes);
 

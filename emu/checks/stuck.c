@@ -170,8 +170,8 @@ void report_endless_spin(struct cluster *c, bool blocks_left)
         draft.other_site = spinner->awaited->initialised_by->site;
         draft.other_note = phrase("the mbarrier is initialised here");
     } else if (blocks_left) {
-        draft.mend = "an H100 cannot hold this whole grid at once, so a block may wait only for "
-                     "blocks with lower indices";
+        draft.mend = "check that something sets the flag; an H100 cannot hold this whole grid at "
+                     "once, so a block may wait only for blocks with lower indices";
     }
     file_draft(c, &draft);
 }

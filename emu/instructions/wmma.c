@@ -55,6 +55,7 @@ struct transfer {
     enum layout layout; /* of the fragment's own rows and columns, so the opposite for B */
     struct coord size;  /* lines, and elements in each */
     int element_bytes;
+    int piece_bytes; /* 16, unless a whole line is shorter */
     enum space space;
     struct address address;
     struct operand stride, registers[MAX_FRAGMENT_REGISTERS];
@@ -115,6 +116,7 @@ static struct transfer read_transfer(struct decoder *d, enum matrix which, bool 
                          .element_bytes = (int)type_bits(type) / 8,
                          .space = take_space(d)};
     t.size = along_lines(t.layout, at(t.fragment.rows, t.fragment.columns));
+    t.piece_bytes = min_of(16, t.size.column * t.element_bytes);
     if (!storing)
         read_destinations(d, PTX_B32, t.fragment.registers, t.registers);
     t.address = read_address(d);
@@ -126,6 +128,7 @@ static struct transfer read_transfer(struct decoder *d, enum matrix which, bool 
         emit(d, run_alignment_check, 0, 2, (struct operand[]){t.address.base, t.stride});
     in->flags |= WHOLE_WARP;
     in->memory.offset = t.address.offset;
+    in->memory.bytes = (uint8_t)t.piece_bytes;
     in->modifiers = (uint32_t)t.element_bytes;
     return t;
 }
@@ -135,7 +138,7 @@ static struct transfer read_transfer(struct decoder *d, enum matrix which, bool 
 static void decode_operand_load(struct decoder *d)
 {
     struct transfer t = read_transfer(d, (enum matrix)opcode_variant(d), false);
-    int piece_bytes = min_of(16, t.size.column * t.element_bytes);
+    int piece_bytes = t.piece_bytes;
     int per_piece = piece_bytes / t.element_bytes, pieces = t.size.row * t.size.column / per_piece;
     struct operand operands[2 * MAX_FRAGMENT_REGISTERS];
     int count = 0;

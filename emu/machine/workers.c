@@ -3,8 +3,8 @@
  * Shares a grid among the host's threads.
  *
  * A worker takes the next cluster, in ascending order, and runs it to its end. A cluster may spin
- * on one that has not started, though. So when every running cluster spins, one more is let in, up
- * to as many as an H100 holds at once. If they still all spin, that is a deadlock on the GPU too.
+ * on one that has not started, though. So when every running cluster spins, more are let in, up to
+ * as many as an H100 holds at once. If they still all spin, that is a deadlock on the GPU too.
  */
 #include "machine.h"
 
@@ -88,6 +88,17 @@ static bool admit(struct pool *pool, struct worker *self)
     return true;
 }
 
+/** Doubles a worker's clusters, so that a wait for a far one takes few sweeps of the near ones. */
+static bool admit_more(struct pool *pool, struct worker *self)
+{
+    size_t wanted = 0, admitted = 0;
+    for (const struct cluster *c = self->running; c; c = c->next)
+        wanted++;
+    while (admitted < wanted && admit(pool, self))
+        admitted++;
+    return admitted > 0;
+}
+
 static void retire(struct pool *pool, struct worker *self, struct cluster **link)
 {
     struct launch *l = pool->launch;
@@ -166,7 +177,7 @@ static void give_up(struct pool *pool, struct worker *self)
     bool is_news = l->status == EMU_OK || l->status == EMU_STUCK;
     pthread_mutex_unlock(&l->lock);
     if (is_news) {
-        report_endless_spin(self->running, pool->next < l->cluster_count);
+        report_endless_spin(self->running, l->cluster_count > pool->most_resident);
         note_stop(l, self->running->number, EMU_STUCK);
     }
     while (self->running)
@@ -188,7 +199,7 @@ static void work(struct pool *pool, struct worker *self)
             self->gave_up_in = epoch;
         if (!everyone_has(pool, epoch, false))
             sched_yield();
-        else if (admit(pool, self))
+        else if (admit_more(pool, self))
             pool->epoch++;
         else if (everyone_has(pool, epoch, true))
             give_up(pool, self);
