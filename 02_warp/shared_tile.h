@@ -35,11 +35,15 @@ struct shared_tile {
     bool swizzled;
 };
 
-/** SIMT lanes read several rows of one k at a time, so they need those side by side. */
+/**
+ * SIMT lanes read several rows of one k at a time, so they need those side by side. A CPU reads A
+ * one element at a time, and takes it as it comes.
+ */
 TT_MAP struct shared_tile shared_tile_of(struct policy p, enum operand x)
 {
+    bool rows_adjacent = p.op == SIMT && !(p.cpu && x == OPERAND_A);
     struct shared_tile t = {p.in,
-                            p.op == SIMT ? COLUMN_MAJOR : global_layout(p, x),
+                            rows_adjacent ? COLUMN_MAJOR : global_layout(p, x),
                             at(rows_of(x, p.tile), p.tile.k),
                             p.stages,
                             x == OPERAND_A ? p.pad_a : p.pad_b,

@@ -8,12 +8,10 @@
 
 static void tabulate_pooling(struct pooling *t, struct policy p, enum operand x)
 {
-    struct coord size = at(rows_of(x, instruction_shape(p)), instruction_shape(p).k);
     t->count = fragment_count(p, x) / instruction_count(p, x);
     for (int lane = 0; lane < WARP_SIZE; lane++)
         for (int i = 0; i < t->count; i++)
-            t->place[lane][i] =
-                (int16_t)dense_index(ROW_MAJOR, size, fragment_coord(p, x, lane, i));
+            t->place[lane][i] = fragment_coord(p, x, lane, i);
 }
 
 void tabulate_multiply(struct multiply_tables *t, struct policy p)
@@ -27,13 +25,10 @@ void tabulate_multiply(struct multiply_tables *t, struct policy p)
     t->sums.count = s.m * s.n / WARP_SIZE;
     for (int lane = 0; lane < WARP_SIZE; lane++)
         for (int i = 0; i < t->sums.count; i++)
-            t->sums.place[lane][i] =
-                (int16_t)dense_index(ROW_MAJOR, at(s.m, s.n), accumulator_coord(p, lane, i));
+            t->sums.place[lane][i] = accumulator_coord(p, lane, i);
     t->instructions = accumulator_count(p) / t->sums.count;
-    for (int i = 0; i < t->instructions; i++) {
-        struct coord corner = accumulator_coord(p, 0, i * t->sums.count);
-        t->index[i] = at(corner.row / s.m, corner.column / s.n);
-    }
+    for (int i = 0; i < t->instructions; i++)
+        t->corner[i] = accumulator_coord(p, 0, i * t->sums.count);
 }
 
 static bool tabulate_loads(struct load_tables *t, struct policy p, enum operand x)
@@ -42,7 +37,7 @@ static bool tabulate_loads(struct load_tables *t, struct policy p, enum operand 
     int rows = rows_of(x, p.warp), warps = tile.size.row / rows, depth = instruction_shape(p).k;
     *t = (struct load_tables){.count = fragment_count(p, x), .steps = p.tile.k / depth};
     if (p.op == SIMT) {
-        t->adjacent = simt_vector(p, x);
+        t->adjacent = tile.layout == COLUMN_MAJOR ? simt_vector(p, x) : 1;
         t->stride = shared_offset(tile, at(0, 1));
         t->steps = 1;
     }

@@ -14,15 +14,15 @@ enum { MAX_LANE_ELEMENTS = 16, MAX_INSTRUCTIONS = 2 * MAX_WORDS / MMA_ACCUMULATO
 /** Where each lane's part of one instruction's matrix lies in the whole of it. */
 struct pooling {
     int count; /**< elements in a lane */
-    int16_t place[WARP_SIZE][MAX_LANE_ELEMENTS];
+    struct coord place[WARP_SIZE][MAX_LANE_ELEMENTS];
 };
 
 /** What a warp needs to know in order to multiply fragments. */
 struct multiply_tables {
     enum type in, acc;
     struct shape instruction;
-    int instructions;                     /**< in a k-step; 0 for SIMT, which needs none of these */
-    struct coord index[MAX_INSTRUCTIONS]; /**< each one's place among them, down and across */
+    int instructions; /**< in a k-step; 0 for SIMT, which needs none of these */
+    struct coord corner[MAX_INSTRUCTIONS]; /**< of each one's sums, in the warp tile */
     struct pooling operand[2], sums;
 };
 

@@ -9,12 +9,9 @@
 
 #include "../01_thread/thread_twin.h"
 #include "../common/host_matrix.h"
-#include "../common/tensor_core.h"
+#include "tensor_twin.h"
 
 #include <stdlib.h>
-
-/** Room for both operands of a k-step. With 255 registers for sums, m + n times k is under this. */
-enum { MAX_STEP_ELEMENTS = 33 * 1024 };
 
 void warp_load_twin(struct policy p, enum operand x, struct warp_registers *fragment,
                     const char *stage, struct coord origin)
@@ -28,49 +25,6 @@ void warp_load_twin(struct policy p, enum operand x, struct warp_registers *frag
     }
 }
 
-/** Pools the lanes' parts of one instruction's matrix, as the tensor core does. */
-static void pool(enum type type, const struct pooling *t, uint32_t *matrix,
-                 const struct warp_registers *registers, int instruction)
-{
-    int count = t->count, first = instruction * count;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        for (int i = 0; i < count; i++)
-            matrix[t->place[lane][i]] =
-                (uint32_t)element_get(type, registers->lane[lane], first + i);
-}
-
-/** Deals the results back to the lanes. */
-static void deal(enum type type, const struct pooling *t, const uint32_t *matrix,
-                 struct warp_registers *registers, int instruction)
-{
-    int count = t->count, first = instruction * count;
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        for (int i = 0; i < count; i++)
-            element_set(type, registers->lane[lane], first + i, matrix[t->place[lane][i]]);
-}
-
-/** One k-step's WMMA or mma.sync instructions, as far as they reach into `needed`. */
-static void instructions_twin(const struct multiply_tables *t, struct warp_registers *acc,
-                              const struct warp_registers *a, const struct warp_registers *b,
-                              struct shape needed)
-{
-    struct shape s = t->instruction;
-    struct coord count = at(ceil_div(needed.m, s.m), ceil_div(needed.n, s.n));
-    uint32_t x[MAX_STEP_ELEMENTS], *y = &x[count.row * s.m * s.k], z[WARP_SIZE * MAX_LANE_ELEMENTS];
-    for (int i = 0; i < count.row; i++)
-        pool(t->in, &t->operand[OPERAND_A], &x[i * s.m * s.k], a, i);
-    for (int j = 0; j < count.column; j++)
-        pool(t->in, &t->operand[OPERAND_B], &y[j * s.n * s.k], b, j);
-    for (int instruction = 0; instruction < t->instructions; instruction++) {
-        int i = t->index[instruction].row, j = t->index[instruction].column;
-        if (i >= count.row || j >= count.column)
-            continue;
-        pool(t->acc, &t->sums, z, acc, instruction);
-        tensor_core_step(t->in, t->acc, s.m, s.n, s.k, &x[i * s.m * s.k], &y[j * s.n * s.k], z);
-        deal(t->acc, &t->sums, z, acc, instruction);
-    }
-}
-
 void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struct warp_registers *a,
                         const struct warp_registers *b)
 {
@@ -81,7 +35,10 @@ void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struc
     }
     struct multiply_tables tables;
     tabulate_multiply(&tables, p);
-    instructions_twin(&tables, acc, a, b, p.warp);
+    struct pooled_sums sums;
+    pool_sums(&tables, &sums, acc, at(p.warp.m, p.warp.n));
+    tensor_multiply_twin(&tables, &sums, a, b);
+    deal_sums(&tables, &sums, acc);
 }
 
 /** The offsets of lane 0's fragment, for this warp along one operand and this tabulated step. */
@@ -105,12 +62,25 @@ static void simt_steps(const struct warp_tables *t, struct warp_registers *acc, 
             thread_steps_twin(&t->thread, acc->lane[lane], &a, &b, needed.k);
 }
 
-static void load_fragments(enum type type, int count, struct warp_registers *fragment,
-                           const char *stage, const int *offset)
+static inline void gather(size_t size, int count, int needed, struct warp_registers *fragment,
+                          const char *stage, const int *offset)
 {
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        for (int i = 0; i < count; i++)
-            element_set(type, fragment->lane[lane], i, element_get(type, stage + *offset++, 0));
+    for (int lane = 0; lane < WARP_SIZE; lane++, offset += count)
+        for (size_t i = 0; i < (size_t)needed; i++)
+            memcpy((char *)fragment->lane[lane] + i * size, stage + offset[i], size);
+}
+
+/** Loads the elements that serve the first `rows` rows. With a constant size, each is a move. */
+static void load_fragments(const struct warp_tables *t, enum operand x, int rows,
+                           struct warp_registers *fragment, const char *stage, const int *offset)
+{
+    int count = t->load[x].count,
+        needed = rows / rows_of(x, t->multiply.instruction) * t->multiply.operand[x].count;
+    switch (size_of(t->p.in)) {
+    case 1: gather(1, count, needed, fragment, stage, offset); break;
+    case 2: gather(2, count, needed, fragment, stage, offset); break;
+    default: gather(4, count, needed, fragment, stage, offset);
+    }
 }
 
 static void tensor_steps(const struct warp_tables *t, struct warp_registers *acc,
@@ -120,21 +90,20 @@ static void tensor_steps(const struct warp_tables *t, struct warp_registers *acc
     const struct load_tables *x = &t->load[OPERAND_A], *y = &t->load[OPERAND_B];
     int first = position.k * k_steps(t->p), steps = ceil_div(needed.k, t->multiply.instruction.k);
     struct warp_registers a, b;
+    struct pooled_sums sums;
+    pool_sums(&t->multiply, &sums, acc, at(needed.m, needed.n));
     for (int step = first; step < first + steps; step++) {
-        load_fragments(t->p.in, x->count, &a, stage_a, offsets_of(x, position.m, step));
-        load_fragments(t->p.in, y->count, &b, stage_b, offsets_of(y, position.n, step));
-        instructions_twin(&t->multiply, acc, &a, &b, needed);
+        load_fragments(t, OPERAND_A, sums.size.row, &a, stage_a, offsets_of(x, position.m, step));
+        load_fragments(t, OPERAND_B, sums.size.column, &b, stage_b,
+                       offsets_of(y, position.n, step));
+        tensor_multiply_twin(&t->multiply, &sums, &a, &b);
     }
+    deal_sums(&t->multiply, &sums, acc);
 }
 
 void warp_steps_twin(const struct warp_tables *t, struct warp_registers *acc, const char *stage_a,
                      const char *stage_b, struct shape position, struct shape needed)
 {
-    struct shape whole = t->p.warp;
-    needed = (struct shape){min_of(needed.m, whole.m), min_of(needed.n, whole.n),
-                            min_of(needed.k, whole.k)};
-    if (needed.m <= 0 || needed.n <= 0 || needed.k <= 0)
-        return;
     if (t->p.op == SIMT)
         simt_steps(t, acc, stage_a, stage_b, position, needed);
     else

@@ -5,9 +5,10 @@
 #pragma once
 #include "warp_tables.h"
 
-/** One array of registers, in each lane of a warp. */
+/** One array of registers, in each lane of a warp. The padding spreads lanes over a cache's sets.
+ */
 struct warp_registers {
-    uint32_t lane[WARP_SIZE][MAX_WORDS];
+    uint32_t lane[WARP_SIZE][MAX_WORDS + 16];
 };
 
 /** The twin of warp_load(). */
@@ -22,7 +23,8 @@ void warp_multiply_twin(struct policy p, struct warp_registers *acc, const struc
  * A warp tile's k-steps: what warp_load_twin() and warp_multiply_twin() do, but from tables.
  *
  * @param position which warp tile of the block's tile, along each side
- * @param needed   how much of it matters; lanes, instructions and steps beyond that are skipped
+ * @param needed   how much of it matters: lanes, instructions and steps beyond that are skipped.
+ *                 SIMT's k may run on into the stages that follow.
  */
 void warp_steps_twin(const struct warp_tables *t, struct warp_registers *acc, const char *stage_a,
                      const char *stage_b, struct shape position, struct shape needed);

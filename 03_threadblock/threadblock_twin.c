@@ -27,30 +27,39 @@ static void load_stage_twin(struct policy p, struct block *block, struct matrix 
                    transposed(b), at(origin.column, first_k));
 }
 
-/** How much of a warp's tile is worth computing, if `left` of the problem lies from its block on.
- */
-static struct shape needed_part(struct policy p, struct shape position, struct shape left)
+/** One warp's share of `count` tiles. `whole` is the problem from the block's corner on. */
+static void warp_tiles_twin(struct policy p, struct block *block, int warp, int first, int count,
+                            struct shape whole)
 {
+    struct shape position = warp_position(p, warp);
+    int k_left = max_of(0, whole.k - first * p.tile.k - position.k * p.warp.k);
     /* Past the end of k there are zeros. The first can turn a -0 into +0; the others do nothing. */
-    return (struct shape){left.m - position.m * p.warp.m, left.n - position.n * p.warp.n,
-                          max_of(0, left.k - position.k * p.warp.k) + 1};
+    struct shape needed = {min_of(p.warp.m, whole.m - position.m * p.warp.m),
+                           min_of(p.warp.n, whole.n - position.n * p.warp.n),
+                           min_of(count * p.warp.k, k_left + 1)};
+    if (needed.m > 0 && needed.n > 0)
+        warp_steps_twin(&block->tables->warp, &block->acc[warp],
+                        block->shared + stage_offset(p, OPERAND_A, first % p.stages),
+                        block->shared + stage_offset(p, OPERAND_B, first % p.stages), position,
+                        needed);
 }
 
 void mainloop_twin(struct policy p, struct block *block, struct matrix a, struct matrix b,
                    struct coord origin, struct slice k)
 {
-    struct shape left = {block->skip_outside ? a.rows - origin.row : p.tile.m,
-                         block->skip_outside ? b.columns - origin.column : p.tile.n,
-                         k.end - k.begin};
-    for (int tile = 0; left.k > 0; tile++, left.k -= p.tile.k) {
-        load_stage_twin(p, block, a, b, origin, k, tile);
-        const char *stage_a = block->shared + stage_offset(p, OPERAND_A, tile % p.stages);
-        const char *stage_b = block->shared + stage_offset(p, OPERAND_B, tile % p.stages);
-        for (int warp = 0; warp < warp_count(p); warp++) {
-            struct shape position = warp_position(p, warp);
-            warp_steps_twin(&block->tables->warp, &block->acc[warp], stage_a, stage_b, position,
-                            needed_part(p, position, left));
-        }
+    struct shape whole = {block->skip_outside ? a.rows - origin.row : p.tile.m,
+                          block->skip_outside ? b.columns - origin.column : p.tile.n,
+                          k.end - k.begin};
+    int tiles = ceil_div(whole.k, p.tile.k);
+    /* Stages follow each other along k, so a SIMT lane that takes every k can run through them all.
+     * Its sums then come into the CPU's registers once for the ring, not once for each tile. */
+    int at_once = p.op == SIMT && warp_grid(p).k == 1 ? p.stages : 1;
+    for (int first = 0; first < tiles; first += at_once) {
+        int count = min_of(at_once, tiles - first);
+        for (int tile = first; tile < first + count; tile++)
+            load_stage_twin(p, block, a, b, origin, k, tile);
+        for (int warp = 0; warp < warp_count(p); warp++)
+            warp_tiles_twin(p, block, warp, first, count, whole);
     }
 }
 

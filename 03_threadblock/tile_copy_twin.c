@@ -14,6 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+/**
+ * A run is too short for the processor to notice the pattern, so the copy asks for the runs that
+ * come next, as cp.async does. Two ahead covers the wait for memory; more gained nothing.
+ */
+enum { RUNS_AHEAD = 2, CPU_LINE_BYTES = 64 };
+
 static void add_access(struct copy_table *t, struct run access)
 {
     struct run *last = t->count > 0 ? &t->runs[t->count - 1] : NULL;
@@ -74,16 +80,37 @@ static void copy_run(int size, char *to, int stride, const char *from, int count
     }
 }
 
+/** The part of a run that lies inside the matrix. */
+struct source {
+    const char *data;
+    int count;
+};
+
+static inline struct source source_of(const struct run *run, struct matrix lines,
+                                      struct coord corner)
+{
+    struct coord c = plus(corner, run->first);
+    if (!inside(lines, c))
+        return (struct source){NULL, 0};
+    return (struct source){address_of(lines, c), min_of(run->length, lines.columns - c.column)};
+}
+
 void tile_copy_twin(const struct copy_table *t, char *stage, struct matrix from,
                     struct coord origin)
 {
     assert(from.layout == t->layout);
-    struct coord corner = along_lines(from.layout, origin), end = lines_of(from);
+    struct matrix lines =
+        known_as(from.type, ROW_MAJOR, from.layout == ROW_MAJOR ? from : transposed(from));
+    struct coord corner = along_lines(from.layout, origin);
     int size = size_of(from.type);
-    for (const struct run *run = t->runs; run < t->runs + t->count; run++) {
-        struct coord c = plus(corner, run->first);
-        int count = c.row < end.row ? max_of(0, min_of(run->length, end.column - c.column)) : 0;
-        const char *source = count > 0 ? from.data + (c.row * from.ld + c.column) * size : NULL;
-        copy_run(size, stage + run->offset, t->stride, source, count, run->length);
+    for (int i = 0; i < t->count; i++) {
+        if (i + RUNS_AHEAD < t->count) {
+            struct source later = source_of(&t->runs[i + RUNS_AHEAD], lines, corner);
+            for (int byte = 0; byte < later.count * size; byte += CPU_LINE_BYTES)
+                __builtin_prefetch(later.data + byte);
+        }
+        struct source now = source_of(&t->runs[i], lines, corner);
+        copy_run(size, stage + t->runs[i].offset, t->stride, now.data, now.count,
+                 t->runs[i].length);
     }
 }

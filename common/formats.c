@@ -48,7 +48,9 @@ static double value_of_16(struct format f, uint64_t bits)
     else
         magnitude =
             (fraction + (1 << f.fraction_bits)) * power_of_two(exponent - bias - f.fraction_bits);
-    return bits & 0x8000 ? -magnitude : magnitude;
+    /* A branch on the sign would be guessed wrongly half the time. */
+    uint64_t sign = (bits & 0x8000) << 48;
+    return (union f64_bits){.bits = (union f64_bits){.value = magnitude}.bits | sign}.value;
 }
 
 static uint64_t bits_of_16(struct format f, double value)
@@ -56,7 +58,7 @@ static uint64_t bits_of_16(struct format f, double value)
     if (isnan(value))
         return 0x7fff;
     int all_ones = (1 << f.exponent_bits) - 1, bias = all_ones / 2;
-    uint64_t sign = signbit(value) ? 0x8000 : 0;
+    uint64_t sign = (union f64_bits){.value = value}.bits >> 48 & 0x8000;
     int exponent = (int)((union f64_bits){.value = value}.bits >> 52 & 0x7ff) - 1023;
     if (exponent > bias)
         return sign | (uint64_t)all_ones << f.fraction_bits;

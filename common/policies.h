@@ -185,12 +185,13 @@ TT_CONST struct policy mma_s8_u8_rc = {
 
 /* ---- For a CPU (docs/cpu.md) ---- */
 
-/** A lane has 6 x 16 sums, which fill AVX2's registers. Each line of B's stage is an odd number of
- *  cache lines, so a lane's walk down it uses every set of L1. It has no kernel, and so is not in
- *  the table. */
+/** A lane has two patches of 6 x 16 sums, each of which fills AVX2's registers. Its 256 lines of B
+ *  fill half of a 32 KiB L1, and the padding spreads them over all the sets. The tile is as large
+ *  as 32 warps allow, since packing costs in proportion to its edge. It has no kernel, and so is
+ *  not in the table. */
 TT_CONST struct policy cpu_f32 = {
-    .name = "cpu_f32", .op = SIMT, .tile = {192, 512, 128}, .warp = {24, 128, 128},
-    .loop = SINGLE_STAGE, .stages = 1, .pad_a = 18, .pad_b = 16, .vector_a = 4, .vector_b = 4,
+    .name = "cpu_f32", .op = SIMT, .tile = {384, 512, 256}, .warp = {48, 128, 256},
+    .loop = SINGLE_STAGE, .stages = 1, .pad_b = 16, .vector_a = 4, .vector_b = 4,
     .band = 1, .vector_out = 4, .cpu = true};
 
 /** The table, ending in a null. A layer's check runs it in this order. */

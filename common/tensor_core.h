@@ -12,7 +12,7 @@
  * @param in  the type of a and b: F16, BF16, TF32, S8 or U8
  * @param acc the type of c: F32, F16 (with F16 inputs) or S32 (with integer inputs; it wraps)
  * @param m   rows of a and c, at most 64
- * @param n   columns of c: a multiple of 8, at most 256
+ * @param n   columns of c: a multiple of 8
  * @param k   the instruction's depth, at most 32 (16 for floating point): one fused step
  * @param a   indexed [m][k]
  * @param b   indexed [n][k]

@@ -85,39 +85,59 @@ TT_AVX2 static inline __m256i round_sum(enum type acc, __m256i products, __m256i
     return _mm256_andnot_si256(_mm256_cmpeq_epi32(bits, _mm256_set1_epi32(0x8000)), bits);
 }
 
-/** Eight results: those of one row of a, whose k terms are given, and of eight columns of b. */
-TT_AVX2 static inline __m256i add_terms(enum type acc, int k, const float *a_value,
-                                        const int32_t *a_exponent, const struct terms *b,
-                                        struct terms c)
+/** The rows of a, taken apart. */
+struct rows {
+    float value[MAX_M * MAX_FLOAT_K];
+    int32_t exponent[MAX_M * MAX_FLOAT_K];
+};
+
+/**
+ * Eight columns of c, from their old terms. Each step is a loop of its own over the rows: one row's
+ * steps wait for each other, and the processor finds the next row's work sooner this way.
+ * `k` is a constant, so the loops over it unroll.
+ */
+TT_AVX2 static inline __attribute__((always_inline)) void
+add_terms(enum type acc, int m, int n, int k, const struct rows *a, const struct terms *b,
+          const struct terms *old, uint32_t *c)
 {
     /* Below SUM_RANGE every term is zero, so this floor serves as well as F32_FLOOR. */
     __m256i floor = _mm256_set1_epi32(acc == F16 ? F16_FLOOR : -SUM_RANGE);
-    __m256i greatest = _mm256_max_epi32(floor, c.exponent), units = _mm256_setzero_si256();
+    __m256i kept = _mm256_set1_epi32(KEPT_BITS), greatest[MAX_M], units[MAX_M], old_units[MAX_M];
+    for (int row = 0; row < m; row++) {
+        __m256i e = _mm256_max_epi32(floor, old[row].exponent);
 #pragma GCC unroll 16
-    for (int l = 0; l < k; l++)
-        greatest = _mm256_max_epi32(
-            greatest, _mm256_add_epi32(_mm256_set1_epi32(a_exponent[l]), b[l].exponent));
-    __m256i kept = _mm256_set1_epi32(KEPT_BITS);
-    __m256 scale = power_of_two(_mm256_sub_epi32(kept, greatest));
-#pragma GCC unroll 16
-    for (int l = 0; l < k; l++) {
-        __m256 product = _mm256_mul_ps(_mm256_set1_ps(a_value[l]), b[l].value);
-        units = _mm256_add_epi32(units, _mm256_cvttps_epi32(_mm256_mul_ps(product, scale)));
+        for (int l = 0; l < k; l++)
+            e = _mm256_max_epi32(
+                e, _mm256_add_epi32(_mm256_set1_epi32(a->exponent[row * k + l]), b[l].exponent));
+        greatest[row] = e;
     }
-    return round_sum(acc, units, _mm256_cvttps_epi32(_mm256_mul_ps(c.value, scale)),
-                     power_of_two(_mm256_sub_epi32(greatest, kept)));
+    for (int row = 0; row < m; row++) {
+        __m256 scale = power_of_two(_mm256_sub_epi32(kept, greatest[row]));
+        __m256i sum = _mm256_setzero_si256();
+#pragma GCC unroll 16
+        for (int l = 0; l < k; l++) {
+            __m256 product = _mm256_mul_ps(_mm256_set1_ps(a->value[row * k + l]), b[l].value);
+            sum = _mm256_add_epi32(sum, _mm256_cvttps_epi32(_mm256_mul_ps(product, scale)));
+        }
+        units[row] = sum;
+        old_units[row] = _mm256_cvttps_epi32(_mm256_mul_ps(old[row].value, scale));
+    }
+    for (int row = 0; row < m; row++) {
+        __m256 unit = power_of_two(_mm256_sub_epi32(greatest[row], kept));
+        _mm256_storeu_si256((__m256i *)&c[row * n],
+                            round_sum(acc, units[row], old_units[row], unit));
+    }
 }
 
 TT_AVX2 static int step(enum type in, enum type acc, int m, int n, int k, const uint32_t *a,
                         const uint32_t *b, uint32_t *c)
 {
-    float a_value[MAX_M * MAX_FLOAT_K];
-    int32_t a_exponent[MAX_M * MAX_FLOAT_K];
+    struct rows a_terms;
     __m256i extreme = _mm256_setzero_si256();
     for (int i = 0; i < m * k; i += COLUMNS) {
         struct terms eight = decode(in, load_words(&a[i]), FACTOR_RANGE, &extreme);
-        _mm256_storeu_ps(&a_value[i], eight.value);
-        _mm256_storeu_si256((__m256i *)&a_exponent[i], eight.exponent);
+        _mm256_storeu_ps(&a_terms.value[i], eight.value);
+        _mm256_storeu_si256((__m256i *)&a_terms.exponent[i], eight.exponent);
     }
     for (int column = 0; column < n; column += COLUMNS) {
         struct terms b_terms[MAX_FLOAT_K], c_terms[MAX_M];
@@ -131,10 +151,10 @@ TT_AVX2 static int step(enum type in, enum type acc, int m, int n, int k, const 
             c_terms[row] = decode(acc, load_words(&c[row * n + column]), SUM_RANGE, &extreme);
         if (!_mm256_testz_si256(extreme, extreme))
             return column;
-        for (int row = 0; row < m; row++)
-            _mm256_storeu_si256(
-                (__m256i *)&c[row * n + column],
-                add_terms(acc, k, &a_value[row * k], &a_exponent[row * k], b_terms, c_terms[row]));
+        if (k == 16)
+            add_terms(acc, m, n, 16, &a_terms, b_terms, c_terms, &c[column]);
+        else
+            add_terms(acc, m, n, 8, &a_terms, b_terms, c_terms, &c[column]);
     }
     return n;
 }
@@ -142,7 +162,7 @@ TT_AVX2 static int step(enum type in, enum type acc, int m, int n, int k, const 
 int tensor_core_avx2(enum type in, enum type acc, int m, int n, int k, const uint32_t *a,
                      const uint32_t *b, uint32_t *c)
 {
-    return use_avx2() && m * k % COLUMNS == 0 ? step(in, acc, m, n, k, a, b, c) : 0;
+    return use_avx2() && (k == 8 || k == 16) ? step(in, acc, m, n, k, a, b, c) : 0;
 }
 
 #else
