@@ -16,7 +16,7 @@
 
 /**
  * A run is too short for the processor to notice the pattern, so the copy asks for the runs that
- * come next, as cp.async does. Two ahead covers the wait for memory; more gained nothing.
+ * come next, as cp.async does. Two ahead gained 2% or more with cpu_f32, and six gained no more.
  */
 enum { RUNS_AHEAD = 2, CPU_LINE_BYTES = 64 };
 
@@ -31,14 +31,10 @@ static void add_access(struct copy_table *t, struct run access)
         t->runs[t->count++] = access;
 }
 
-bool copy_table_open(struct copy_table *t, struct policy p, enum operand x)
+static void add_threads_accesses(struct copy_table *t, struct policy p, enum operand x)
 {
     struct shared_tile tile = shared_tile_of(p, x);
     int threads = thread_count(p), accesses = copy_count(p, x), vector = copy_map_of(p, x).vector;
-    *t = (struct copy_table){global_layout(p, x), shared_offset(tile, vector_delta(p, x, 1)), 0,
-                             malloc((size_t)(threads * accesses) * sizeof *t->runs)};
-    if (!t->runs)
-        return false;
     struct coord origin[MAX_THREADS];
     for (int thread = 0; thread < threads; thread++)
         origin[thread] = copy_origin(p, x, thread);
@@ -49,6 +45,25 @@ bool copy_table_open(struct copy_table *t, struct policy p, enum operand x)
             add_access(t, (struct run){along_lines(t->layout, c), vector, shared_offset(tile, c)});
         }
     }
+}
+
+bool copy_table_open(struct copy_table *t, struct policy p, enum operand x)
+{
+    struct shared_tile tile = shared_tile_of(p, x);
+    struct coord lines = along_lines(global_layout(p, x), tile.size);
+    int most = p.cpu ? lines.row : thread_count(p) * copy_count(p, x);
+    *t = (struct copy_table){global_layout(p, x), shared_offset(tile, vector_delta(p, x, 1)), 0,
+                             malloc((size_t)most * sizeof *t->runs)};
+    if (!t->runs)
+        return false;
+    if (!p.cpu) {
+        add_threads_accesses(t, p, x);
+        return true;
+    }
+    /* A CPU's tile need not divide evenly among threads: each line is a run. */
+    for (struct coord c = {0, 0}; c.row < lines.row; c.row++)
+        add_access(t,
+                   (struct run){c, lines.column, shared_offset(tile, along_lines(t->layout, c))});
     return true;
 }
 

@@ -191,7 +191,7 @@ TT_CONST struct policy mma_s8_u8_rc = {
  *  not in the table. */
 TT_CONST struct policy cpu_f32 = {
     .name = "cpu_f32", .op = SIMT, .tile = {384, 512, 256}, .warp = {48, 128, 256},
-    .loop = SINGLE_STAGE, .stages = 1, .pad_b = 16, .vector_a = 4, .vector_b = 4,
+    .loop = SINGLE_STAGE, .stages = 1, .pad_a = 12, .pad_b = 16, .vector_a = 4, .vector_b = 4,
     .band = 1, .vector_out = 4, .cpu = true};
 
 /** The table, ending in a null. A layer's check runs it in this order. */

@@ -1,0 +1,94 @@
+/**
+ * @file
+ * The CPU benchmark: what it writes, and that it times no wrong answer.
+ */
+#include "../../../common/policies.h"
+#include "../../../tests/support/expect.h"
+#include "../race.h"
+
+#include <stdlib.h>
+#include <sys/wait.h>
+
+enum { TEXT_BYTES = 4096 };
+
+/** Runs the benchmark with a build folder of its own. Returns its status; `text` is its output. */
+static int run_bench(const char *options, char text[TEXT_BYTES])
+{
+    char command[TEXT_BYTES];
+    snprintf(command, sizeof command,
+             "bench=${BUILD:-build}/check/cpubench; scratch=$(mktemp -d); "
+             "BUILD=$scratch \"$bench\" %s 2>&1 && cat \"$scratch/bench/cpu.csv\"; "
+             "status=$?; rm -r \"$scratch\"; exit $status",
+             options);
+    FILE *output = popen(command, "r");
+    cr_assert_not_null(output);
+    text[fread(text, 1, TEXT_BYTES - 1, output)] = 0;
+    int status = pclose(output);
+    return WEXITSTATUS(status);
+}
+
+Test(cpubench, writes_a_row_for_each_twin)
+{
+    char text[TEXT_BYTES];
+    cr_assert_eq(run_bench("SHAPE=70x50x30 ROUNDS=2 THREADS=1", text), 0, "%s", text);
+    expect_text(text, "\nm,n,k,threads,what,rounds,best_ms,");
+    expect_text(text, "\n70,50,30,1,twin cpu_f32,2,");
+    expect_text(text, "\n70,50,30,1,twin simt_f32_fast,2,");
+    expect_text(text, "\n70,50,30,1,twin mma_f16_fast,2,");
+}
+
+Test(cpubench, explains_bad_options)
+{
+    const char *cases[][2] = {{"ROUND=3", "is no option"},
+                              {"ROUNDS=0", "ROUNDS"},
+                              {"POLICY=fast", " cpu_f32"},
+                              {"SHAPE=0x1x1", "at least 1"},
+                              {"TILE=100x512x8", "divide"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        char text[TEXT_BYTES];
+        cr_expect_eq(run_bench(cases[i][0], text), 1, "%s", cases[i][0]);
+        expect_text(text, cases[i][1]);
+    }
+}
+
+static void ignore_threads(int threads) { (void)threads; }
+
+static void compute_nothing(int order, int transpose_a, int transpose_b, int m, int n, int k,
+                            float alpha, const float *a, int lda, const float *b, int ldb,
+                            float beta, float *c, int ldc)
+{
+    (void)order, (void)transpose_a, (void)transpose_b, (void)m, (void)n, (void)k, (void)alpha;
+    (void)a, (void)lda, (void)b, (void)ldb, (void)beta, (void)c, (void)ldc;
+}
+
+Test(cpubench, a_contender_cannot_pass_on_the_result_of_the_one_before)
+{
+    struct openblas idle = {.set_threads = ignore_threads, .sgemm = compute_nothing};
+    struct race race = {.shape = {9, 8, 7}, .rounds = 1, .count = 2, .threads = {1}};
+    race.contenders[0] = contender_of(TWIN, cpu_f32, NULL);
+    race.contenders[1] = contender_of(OPENBLAS, simt_f32, &idle);
+    struct error error;
+    cr_assert_not(run_race(&race, &error));
+    expect_text(error.message, "OpenBLAS f32 got 72 elements wrong");
+}
+
+Test(cpubench, says_how_to_get_a_missing_openblas)
+{
+    struct openblas blas;
+    struct error error;
+    cr_assert_not(openblas_open(&blas, "libno_such_blas.so", &error));
+    expect_text(error.message, "apt install libopenblas0");
+}
+
+#ifdef __x86_64__
+Test(cpubench, replaces_an_openblas_kernel_that_is_too_old_for_the_processor)
+{
+    struct openblas blas;
+    struct error error;
+    setenv("OPENBLAS_CORETYPE", "Prescott", 1);
+    if (!__builtin_cpu_supports("avx2") || !openblas_open(&blas, "libopenblas.so.0", &error))
+        cr_skip_test("this needs OpenBLAS and AVX2");
+    cr_expect_str_neq(blas.kernel(), "Prescott");
+    openblas_close(&blas);
+}
+#endif
