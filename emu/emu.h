@@ -110,6 +110,9 @@ struct emu_allocation {
 /** Allocates, on a 256-byte boundary. Pages cost nothing until touched. NULL: no memory. */
 void *emu_allocate(enum emu_memory kind, size_t bytes);
 
+/** Tells findings what the user calls an allocation. The name is not copied, and must last. */
+void emu_name_allocation(const void *base, const char *name);
+
 /** Lets kernels reach host memory, until emu_free(). False if it overlaps an allocation. */
 bool emu_register(void *base, size_t bytes);
 

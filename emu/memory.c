@@ -178,6 +178,15 @@ void *emu_allocate(enum emu_memory kind, size_t bytes)
     return a ? pointer_to(a) : NULL;
 }
 
+void emu_name_allocation(const void *base, const char *name)
+{
+    core_lock();
+    struct allocation *a = allocation_near((uintptr_t)base);
+    if (a)
+        a->label = name;
+    core_unlock();
+}
+
 bool emu_register(void *base, size_t bytes)
 {
     uint64_t address = (uintptr_t)base;

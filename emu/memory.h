@@ -29,7 +29,8 @@ struct allocation {
     uint8_t *host;
     enum emu_memory kind;
     bool freed;
-    char *name; /**< a variable's, or NULL */
+    char *name;        /**< a variable's, or NULL */
+    const char *label; /**< from emu_name_allocation(), or NULL */
     /** 0xff for each byte that has a value, or NULL if they all count as having one. */
     uint8_t *written;
     /** What the race checker knows of it during one launch, or NULL. */

@@ -66,8 +66,11 @@ struct phrase allocation_phrase(const struct launch *l, const struct allocation 
     if (allocation->name)
         return phrase("the %llu-byte variable '%s'", bytes, allocation->name);
     uint32_t argument = argument_number(l, allocation);
-    return argument ? phrase("the %llu-byte allocation passed as argument %u", bytes, argument)
-                    : phrase("a %llu-byte allocation", bytes);
+    struct phrase name = allocation->label ? phrase(" '%s'", allocation->label) : phrase("%s", "");
+    if (argument)
+        return phrase("the %llu-byte allocation%s passed as argument %u", bytes, name.text,
+                      argument);
+    return phrase("%s %llu-byte allocation%s", allocation->label ? "the" : "a", bytes, name.text);
 }
 
 struct phrase place_phrase(const struct launch *l, const struct access *a, int lane)
