@@ -75,6 +75,7 @@ Test(findings, races)
         {"global_within_block", race, {"scratch store", "scratch load"}, {goes_on}},
         {"global_between_blocks", race, {"slice sum"}, {"block", goes_on}},
         {"flag_without_fence", race, {"handed store", "handed load"}, {goes_on}},
+        {"count_without_fence", race, {"part store", "part load"}, {"__threadfence"}},
     };
     check_program("tests/run/races.cu", table, sizeof table);
 }
@@ -84,7 +85,7 @@ Test(findings, addresses)
     const char *stray = "error: out-of-bounds", *illegal = "then cudaErrorIllegalAddress";
     const char *misaligned = "error: misaligned";
     const struct expected table[] = {
-        {"past_the_end", stray, {"plain store"}, {"132", illegal}},
+        {"past_the_end", stray, {"plain store"}, {"132-byte allocation 'd_ones'", illegal}},
         {"into_a_neighbour", stray, {"plain store"}, {"512", illegal}},
         {"after_free", stray, {"plain store"}, {"freed", illegal}},
         {"host_pointer", stray, {"plain store"}, {"host", illegal}},

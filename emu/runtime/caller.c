@@ -1,7 +1,7 @@
 /**
  * @file
- * Turns return addresses into source lines. This starts a process, so it is done only when there is
- * something to report, and once for each address.
+ * Turns return addresses into source lines. This starts a process, so it is done once for each
+ * address.
  */
 #include "caller.h"
 

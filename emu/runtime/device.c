@@ -121,6 +121,8 @@ enum cuda_error cudaDeviceGetCacheConfig(int *preference)
     return get(&settings.cache_preference, preference);
 }
 
+enum cuda_error cudaCtxResetPersistingL2Cache(void) { return answer(CUDA_SUCCESS); }
+
 enum cuda_error cudaDeviceSetSharedMemConfig(void) { return answer(CUDA_SUCCESS); }
 
 enum cuda_error cudaDeviceGetSharedMemConfig(int *width)

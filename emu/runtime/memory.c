@@ -9,7 +9,9 @@
 #include "exports.h"
 #include "h100.h"
 #include "handles.h"
+#include "naming.h"
 #include "streams.h"
+#include "supervisor.h"
 
 /** cudaPointerAttributes, without its reserved end. */
 struct pointer_attributes {
@@ -43,6 +45,8 @@ static enum cuda_error allocate(enum emu_memory kind, void **pointer, size_t byt
         return CUDA_OUT_OF_MEMORY;
     }
     device_bytes += kind == EMU_DEVICE ? bytes : 0;
+    if (supervised())
+        emu_name_allocation(base, name_in_call());
     *pointer = base;
     return CUDA_SUCCESS;
 }

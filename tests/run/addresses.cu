@@ -16,9 +16,10 @@ __global__ void set_ones(float *out, int count)
 /** 33 floats end well short of the 256-byte boundary where a GPU would begin the next array. */
 template <bool mended> bool past_the_end()
 {
-    float *out = filled(33, 0);
-    set_ones<<<2, 32>>>(out, mended ? 33 : 34);
-    return all_are(out, 33, 1);
+    float *d_ones;
+    cudaMalloc((void **)&d_ones, 33 * sizeof(float));
+    set_ones<<<2, 32>>>(d_ones, mended ? 33 : 34);
+    return all_are(d_ones, 33, 1);
 }
 
 /** On a GPU, these stores would land in `next`, and nothing would notice. */

@@ -125,11 +125,32 @@ template <bool mended> bool flag_without_fence()
     return all_are(out, 1, 7);
 }
 
+/** The last block to finish adds the parts, and clears the count for the next launch. */
+template <bool mended>
+__global__ void last_block_sums(volatile float *parts, int *count, float *out)
+{
+    ((float *)parts)[blockIdx.x] = 1; // part store
+    if (mended)
+        __threadfence();
+    if (atomicAdd(count, 1) == 3) {
+        *out = parts[0] + parts[1] + parts[2] + parts[3]; // part load
+        if (mended)
+            *count = 0;
+    }
+}
+
+template <bool mended> bool count_without_fence()
+{
+    float *out = filled(1, 0);
+    last_block_sums<mended><<<4, 1>>>(filled(4, 0), (int *)filled(1, 0), out);
+    return all_are(out, 1, 4);
+}
+
 int main(int argc, char **argv)
 {
     return run_mistakes({MISTAKE(no_closing_barrier), MISTAKE(no_opening_barrier),
                          MISTAKE(no_warp_barrier), MISTAKE(no_wait_for_copy),
                          MISTAKE(global_within_block), MISTAKE(global_between_blocks),
-                         MISTAKE(flag_without_fence)},
+                         MISTAKE(flag_without_fence), MISTAKE(count_without_fence)},
                         argc, argv);
 }

@@ -1,0 +1,68 @@
+/**
+ * @file
+ * Reads the name off the line of source that makes the allocation.
+ */
+#include "naming.h"
+
+#include "caller.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+/** An allocating call, any cast, and then the first argument after its &. */
+static const char ALLOCATING_CALL[] = "cuda(Malloc|HostAlloc)[^&,;]*& *\\(?([]A-Za-z0-9_.>[-]+)";
+
+struct known_name {
+    struct emu_location line;
+    const char *name;
+    struct known_name *next;
+};
+
+static struct known_name *known_names;
+
+static const char *name_in_text(const char *text)
+{
+    regex_t pattern;
+    if (regcomp(&pattern, ALLOCATING_CALL, REG_EXTENDED) != 0)
+        return NULL;
+    /* Of two calls on one line, there is no telling which this is. */
+    regmatch_t match[3];
+    bool alone = regexec(&pattern, text, 3, match, 0) == 0 &&
+                 regexec(&pattern, text + match[0].rm_eo, 0, NULL, 0) != 0;
+    regfree(&pattern);
+    return alone ? strndup(text + match[2].rm_so, (size_t)(match[2].rm_eo - match[2].rm_so)) : NULL;
+}
+
+static const char *name_on_line(struct emu_location line)
+{
+    FILE *file = fopen(line.file, "re");
+    if (!file)
+        return NULL;
+    char *text = NULL;
+    size_t capacity = 0;
+    int number = 0;
+    while (number < line.line && getline(&text, &capacity, file) > 0)
+        number++;
+    const char *name = text && number == line.line ? name_in_text(text) : NULL;
+    free(text);
+    fclose(file);
+    return name;
+}
+
+const char *name_in_call(void)
+{
+    struct emu_location line = line_of_caller();
+    if (!line.file)
+        return NULL;
+    for (const struct known_name *known = known_names; known; known = known->next)
+        if (known->line.file == line.file && known->line.line == line.line)
+            return known->name;
+
+    struct known_name *known = malloc(sizeof *known);
+    if (!known)
+        return NULL;
+    *known = (struct known_name){line, name_on_line(line), known_names};
+    known_names = known;
+    return known->name;
+}
