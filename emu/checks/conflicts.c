@@ -40,6 +40,9 @@ static enum verdict verdict_on(const struct warp *w, const struct access *a, int
                        in_one_warp(w, rival)
                    ? VOLATILE_LANES
                    : HARMLESS;
+    /* The last block to count itself has read what the others added, and may clear the count. */
+    if (theirs >= RELAXED && rival->wrote && has_read_flag(w, a, lane))
+        return HARMLESS;
     if (a->kind != ACCESS_WRITE || !a->words || !rival->wrote || theirs > VOLATILE)
         return RACE;
     if (rival->same_access && lanes_agree(w, a, lane, rival->thread.lane))

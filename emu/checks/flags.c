@@ -138,6 +138,21 @@ void flags_acquire(struct warp *w, const struct access *a)
     pthread_mutex_unlock(&l->lock);
 }
 
+bool has_read_flag(const struct warp *w, const struct access *a, int lane)
+{
+    struct launch *l = w->cluster->launch;
+    const struct flags_seen *seen = &w->order->seen->flags;
+    if (!seen->count)
+        return false;
+    pthread_mutex_lock(&l->lock);
+    const struct flag *flag = flag_at(w, a, lane, false);
+    pthread_mutex_unlock(&l->lock);
+    for (int i = 0; flag && i < seen->count; i++)
+        if (seen->of[i].flag == flag)
+            return true;
+    return false;
+}
+
 static bool has_seen(const struct flags_seen *seen, const struct release *release)
 {
     for (int i = 0; i < seen->count; i++)

@@ -80,6 +80,9 @@ void flags_release(struct warp *w, const struct access *a);
 /** A strong read: it acquires every release that its address has had. */
 void flags_acquire(struct warp *w, const struct access *a);
 
+/** Whether a lane's address is a flag that its warp has read a release from. */
+bool has_read_flag(const struct warp *w, const struct access *a, int lane);
+
 /** Adds one set of flags to another. */
 void merge_flags(struct flags_seen *into, const struct flags_seen *from);
 
