@@ -15,6 +15,7 @@ enum { THREAD_BITS = 10 };
 struct copy {
     lane_row offsets, group;
     uint32_t lanes, bytes, pc;
+    struct line_span span;
     const struct mbarrier *mbarrier; /* which will complete it, or NULL */
     uint32_t phase, time;            /* that barrier's, and the warp's, when it was attached */
 };
@@ -59,6 +60,7 @@ static void mark(const struct warp *w, const struct copy *copy, uint32_t lanes, 
         uint32_t lane = (uint32_t)pop_lane(&lanes), shift = races->shared.shift;
         uint32_t last = (copy->offsets[lane] + copy->bytes - 1) >> shift;
         for (uint32_t granule = copy->offsets[lane] >> shift; granule <= last; granule++) {
+            count_copy(&races->lines, granule << shift, in_flight - (races->copier[granule] != 0));
             races->copier[granule] = in_flight ? copier + lane : 0;
             if (name)
                 races->shared.cells[granule].writer = name + lane;
@@ -69,7 +71,8 @@ static void mark(const struct warp *w, const struct copy *copy, uint32_t lanes, 
 void start_copy(struct warp *w, const struct access *a)
 {
     struct copy *copy = add_copy(w);
-    *copy = (struct copy){.lanes = a->lanes, .bytes = a->bytes, .pc = pc_of(w, a->in)};
+    *copy = (struct copy){
+        .lanes = a->lanes, .bytes = a->bytes, .pc = pc_of(w, a->in), .span = span_of(a)};
     copy_lanes(copy->offsets, a->offsets, ALL_LANES);
     copy_lanes(copy->group, w->copies->committed, ALL_LANES);
     mark(w, copy, a->lanes, true, 0);
@@ -77,8 +80,11 @@ void start_copy(struct warp *w, const struct access *a)
 
 static void complete(struct warp *w, struct copy *copy, uint32_t lanes, uint32_t time)
 {
-    if (lanes)
-        mark(w, copy, lanes, false, record_shared(w, copy->pc, time));
+    if (!lanes)
+        return;
+    uint32_t name = record_shared(w, copy->pc, time);
+    prepare_write(w->cluster, copy->span);
+    mark(w, copy, lanes, false, name);
     copy->lanes &= ~lanes;
 }
 
@@ -105,12 +111,11 @@ void wait_for_copies(struct warp *w, uint32_t lanes, uint32_t left_pending)
     if (!list)
         return;
     for (size_t i = 0; i < list->count; i++) {
-        uint32_t done = 0;
-#pragma omp simd reduction(| : done)
+        struct copy *copy = &list->copies[i];
+        lane_row done;
         for (int lane = 0; lane < WARP_SIZE; lane++)
-            done |= lane_bit[lane] &
-                    -(uint32_t)(list->committed[lane] - list->copies[i].group[lane] > left_pending);
-        complete(w, &list->copies[i], done & lanes & list->copies[i].lanes, w->order->now);
+            done[lane] = list->committed[lane] - copy->group[lane] > left_pending;
+        complete(w, copy, lanes_set_in(done) & lanes & copy->lanes, w->order->now);
     }
     drop_completed(w);
 }

@@ -89,6 +89,7 @@ void races_new_storage(struct cluster *c)
     struct cluster_races *races = c->races = arena_allocate(&c->arena, sizeof *races);
     races->granules = (size_t)l->shared_stride * l->cluster_blocks >> l->races->shared_shift;
     races->shared.cells = arena_allocate(&c->arena, races->granules * sizeof(struct cell));
+    summary_new_storage(c);
     races->shared.first = 1;
     races->shared.shift = l->races->shared_shift;
     races->copier = arena_allocate(&c->arena, races->granules * sizeof *races->copier);
@@ -98,6 +99,7 @@ void races_end_storage(struct cluster *c)
 {
     drop_copies(c, true);
     free(c->races->shared.records);
+    free(c->races->lines.reads);
 }
 
 void races_start_cluster(struct cluster *c)
@@ -113,6 +115,7 @@ void forget_shared_history(struct cluster *c)
     races->shared.first += races->record_count;
     races->record_count = 0;
     races->reported = false;
+    clear_summary(&races->lines);
     if (races->shared.first > LAST_RECORD_NUMBER - MOST_SHARED_RECORDS) {
         memset(races->shared.cells, 0, races->granules * sizeof(struct cell));
         races->shared.first = 1;

@@ -58,9 +58,32 @@ struct launch_races {
     } locks[LOCKS];
 };
 
+/** A read of shared memory that has not been entered in the cells. */
+struct deferred_read {
+    lane_row offsets;
+    uint32_t lanes, bytes, name, warp;
+};
+
+/** Shared memory by 128-byte lines: sets of them, a bit for each, and the reads that wait. */
+struct line_summary {
+    uint64_t *written;   /**< since the last barrier */
+    uint64_t *read;      /**< by a deferred read */
+    uint64_t *copied_to; /**< by a copy in flight */
+    uint8_t *copies;     /**< for each line, its granules that have one */
+    size_t words;        /**< in each set */
+    struct deferred_read *reads;
+    size_t read_count, read_capacity;
+};
+
+/** The first and last line that an access touches, or lies between. */
+struct line_span {
+    uint32_t first, last;
+};
+
 /** A cluster's history. */
 struct cluster_races {
     struct ledger shared;
+    struct line_summary lines;
     uint32_t record_count;
     size_t granules, record_capacity;
     uint32_t *copier; /**< for each granule, the copy that is in flight to it, or 0 */
@@ -85,6 +108,31 @@ uint32_t record_global(struct warp *w, uint32_t pc);
 
 /** history.c: the cells of an access's allocation, or NULL if it need not be watched. */
 struct cell *global_cells(struct launch *l, const struct access *a);
+
+/** deferred_reads.c: makes a cluster's summary. */
+void summary_new_storage(struct cluster *c);
+
+/** deferred_reads.c: drops the reads and forgets the writes, as a barrier allows. */
+void clear_summary(struct line_summary *lines);
+
+/** deferred_reads.c: the lines of an access. */
+struct line_span span_of(const struct access *a);
+
+/** deferred_reads.c: whether a set has any line of a span. */
+bool any_line_in(const uint64_t *set, struct line_span span);
+
+/** deferred_reads.c: notes that a granule has gained (1) or lost (-1) its copy in flight. */
+void count_copy(struct line_summary *lines, uint32_t offset, int change);
+
+/** deferred_reads.c: puts a read off, unless its lines have been written. Returns whether it did.
+ */
+bool defer_read(struct warp *w, const struct access *a, struct line_span span, uint32_t name);
+
+/** deferred_reads.c: before a write, enters the deferred reads in the cells if it may meet one. */
+void prepare_write(struct cluster *c, struct line_span span);
+
+/** races.c: enters one in the cells. */
+void enter_read(struct cluster *c, const struct deferred_read *read);
 
 /** copies.c: notes an asynchronous write as in flight. */
 void start_copy(struct warp *w, const struct access *a);

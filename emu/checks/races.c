@@ -106,14 +106,35 @@ static void check_copies_in_flight(struct warp *w, const struct access *a)
     }
 }
 
+static struct visit shared_visit(struct warp *w, const struct access *a, uint32_t name)
+{
+    struct ledger ledger = w->cluster->races->shared;
+    return (struct visit){w, a, ledger, .oldest = ledger.first << LANE_BITS, .name = name};
+}
+
+/** No cell of a deferred read has a writer, so nothing here looks at more of the access. */
+void enter_read(struct cluster *c, const struct deferred_read *read)
+{
+    struct access a = {.kind = ACCESS_READ, .bytes = read->bytes};
+    struct visit v = shared_visit(&c->warps[read->warp], &a, read->name);
+    for (uint32_t rest = read->lanes; rest;) {
+        int lane = pop_lane(&rest);
+        visit_lane(&v, lane, read->offsets[lane]);
+    }
+}
+
 static void check_shared(struct warp *w, const struct access *a)
 {
     struct cluster_races *races = w->cluster->races;
-    if (races->copies_in_flight)
+    struct line_span span = span_of(a);
+    if (races->copies_in_flight && any_line_in(races->lines.copied_to, span))
         check_copies_in_flight(w, a);
-    struct visit v = {w, a, .name = record_shared(w, pc_of(w, a->in), w->order->now)};
-    v.ledger = races->shared;
-    v.oldest = v.ledger.first << LANE_BITS;
+    uint32_t name = record_shared(w, pc_of(w, a->in), w->order->now);
+    if (a->kind != ACCESS_READ)
+        prepare_write(w->cluster, span);
+    else if (defer_read(w, a, span, name))
+        return;
+    struct visit v = shared_visit(w, a, name);
     for (uint32_t rest = a->lanes; rest;) {
         int lane = pop_lane(&rest);
         visit_lane(&v, lane, a->offsets[lane]);

@@ -23,16 +23,12 @@ static uint32_t bits_used(struct operand operand)
 
 VECTORIZED static uint32_t spoilt_lanes(const struct warp *w, struct operand operand)
 {
-    uint32_t lanes = 0, used = bits_used(operand);
-    for (uint32_t row = operand.row; row < operand.row + rows_of(operand); row++) {
-        if (!w->taint->origins[row])
-            continue;
-        const uint32_t *shadow = shadow_row(w, row);
-#pragma omp simd reduction(| : lanes)
-        for (int lane = 0; lane < WARP_SIZE; lane++)
-            lanes |= lane_bit[lane] & -(uint32_t)((shadow[lane] & used) != 0);
-    }
-    return lanes;
+    lane_group lanes = {0};
+    for (uint32_t row = operand.row; row < operand.row + rows_of(operand); row++)
+        for (int g = 0; w->taint->origins[row] && g < GROUPS; g++)
+            lanes |= groups_of(lane_bit)[g] &
+                     (lane_group)((groups_of(shadow_row(w, row))[g] & bits_used(operand)) != 0);
+    return fold_group(&lanes);
 }
 
 static uint32_t origin_of(const struct warp *w, struct operand operand)

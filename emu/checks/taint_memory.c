@@ -23,12 +23,22 @@ INLINED bool all_equal(const struct access *a, const uint8_t *shadow, uint64_t p
                        size_t bytes)
 {
     uint64_t different = 0;
-    for (uint32_t rest = a->lanes; rest;) {
-        const uint8_t *place = shadow + a->offsets[pop_lane(&rest)];
+    uint32_t lead = a->offsets[first_lane(a->lanes)];
+    lane_row filled;
+    const uint32_t *offsets = a->offsets;
+    if (a->lanes != ALL_LANES) { /* the idle lanes repeat one that is not */
+        copy_lanes(filled, offsets, ALL_LANES);
+        fill_lanes(filled, lead, ~a->lanes);
+        offsets = filled;
+    }
+#pragma GCC unroll 8
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        const uint8_t *place = shadow + offsets[lane];
         for (size_t i = 0; i < bytes; i += sizeof pattern) {
-            uint64_t found = pattern;
-            memcpy(&found, place + i, bytes - i < sizeof found ? bytes - i : sizeof found);
-            different |= found ^ pattern;
+            size_t piece = bytes - i < sizeof pattern ? bytes - i : sizeof pattern;
+            uint64_t found = 0;
+            memcpy(&found, place + i, piece);
+            different |= found ^ pattern >> 8 * (sizeof pattern - piece);
         }
     }
     return !different;
@@ -78,7 +88,10 @@ static int first_without_value(const struct access *a, struct shadow shadow)
 
 static void give_value(const struct access *a, struct shadow shadow)
 {
-    for (uint32_t rest = shadow.bytes ? a->lanes : 0; rest;) {
+    /* Most stores overwrite a value, and reading the shadow costs less than writing it. */
+    if (has_value(a, shadow))
+        return;
+    for (uint32_t rest = a->lanes; rest;) {
         uint8_t *place = shadow.bytes + a->offsets[pop_lane(&rest)];
         if (a->bytes == WORD)
             memset(place, shadow.known, WORD);

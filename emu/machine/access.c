@@ -120,34 +120,55 @@ VECTORIZED void locate(struct warp *w, const struct instruction *in,
         report_out_of_bounds(w, a, lead, address);
     uint32_t start = (uint32_t)region.start, high = addresses->high[lead];
     uint32_t last = region.bytes - bytes > ~start ? ~start : (uint32_t)(region.bytes - bytes);
-    uint32_t misalignment = in->memory.bytes - 1U, inside = 0;
+    uint32_t misalignment = in->memory.bytes - 1U;
     if (address & misalignment)
         report_misaligned(w, a, lead, address);
-#pragma omp simd reduction(| : inside)
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        uint32_t low = addresses->low[lane];
-        uint32_t wrong =
-            (addresses->high[lane] ^ high) | (low & misalignment) | (low - start > last);
-        inside |= lane_bit[lane] & -(uint32_t)(wrong == 0);
-        a->offsets[lane] = low - start + region.offset;
+    lane_group inside = {0};
+    for (int g = 0; g < GROUPS; g++) {
+        lane_group low = groups_of(addresses->low)[g], offset = low - start;
+        lane_group wrong = (groups_of(addresses->high)[g] ^ high) | (low & misalignment);
+        inside |= groups_of(lane_bit)[g] & (lane_group)((wrong == 0) & (offset <= last));
+        ((lane_group *)a->offsets)[g] = offset + region.offset;
     }
-    a->lanes = lanes & inside;
+    a->lanes = lanes & fold_group(&inside);
     for (uint32_t lane = 0; a->space == SPACE_LOCAL && lane < WARP_SIZE; lane++)
         a->offsets[lane] += lane * w->cluster->launch->local_bytes;
 }
 
-/** The common case, with a count of words that the compiler knows. */
-INLINED void gather_words(const struct access *a, const uint8_t *memory, lane_row *rows, int words)
+typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
+
+/** Rows are written in whole groups: a vector load stalls on the narrow stores that precede it. */
+INLINED void gather_word(const uint32_t *offsets, const uint8_t *memory, uint32_t *to)
 {
-    uint32_t *to[MAX_ACCESS_BYTES / WORD];
-    for (int i = 0; i < words; i++)
-        to[i] = rows[a->words[i].row];
-#pragma GCC unroll 4
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        const uint8_t *from = memory + a->offsets[lane];
-#pragma GCC unroll 4
-        for (int i = 0; i < words; i++)
-            memcpy(&to[i][lane], from + i * WORD, WORD);
+    for (int g = 0; g < GROUPS; g++) {
+        const loose_word *at[GROUP_LANES];
+        for (int i = 0; i < GROUP_LANES; i++)
+            at[i] = (const loose_word *)(memory + offsets[g * GROUP_LANES + i]);
+        ((lane_group *)to)[g] =
+            (lane_group){*at[0], *at[1], *at[2], *at[3], *at[4], *at[5], *at[6], *at[7]};
+    }
+}
+
+/** Four lanes' 16 bytes are a 4x4 matrix of words, and the rows want its transpose. */
+INLINED void gather_quads(const struct access *a, const uint8_t *memory, lane_row *rows)
+{
+    quad *to[4];
+    for (int i = 0; i < 4; i++)
+        to[i] = (quad *)rows[a->words[i].row];
+    for (int q = 0; q < WARP_SIZE / 4; q++) {
+        quad in[4];
+        for (int i = 0; i < 4; i++)
+            in[i] = *(const quad *)(memory + a->offsets[4 * q + i]);
+        quad low[2], high[2];
+        for (int i = 0; i < 2; i++) {
+            low[i] = (quad){in[i][0], in[i + 2][0], in[i][1], in[i + 2][1]};
+            high[i] = (quad){in[i][2], in[i + 2][2], in[i][3], in[i + 2][3]};
+        }
+        to[0][q] = (quad){low[0][0], low[1][0], low[0][1], low[1][1]};
+        to[1][q] = (quad){low[0][2], low[1][2], low[0][3], low[1][3]};
+        to[2][q] = (quad){high[0][0], high[1][0], high[0][1], high[1][1]};
+        to[3][q] = (quad){high[0][2], high[1][2], high[0][3], high[1][3]};
     }
 }
 
@@ -164,15 +185,14 @@ INLINED void copy_bytes(void *to, const void *from, uint32_t bytes)
     }
 }
 
-void move_to_rows(const struct access *a, const uint8_t *memory, lane_row *rows)
+VECTORIZED void move_to_rows(const struct access *a, const uint8_t *memory, lane_row *rows)
 {
     uint32_t bytes = a->bytes, words = (bytes + WORD - 1) / WORD;
-    if (a->lanes == ALL_LANES && bytes == WORD) {
-        gather_words(a, memory, rows, 1);
-    } else if (a->lanes == ALL_LANES && bytes == 2 * WORD) {
-        gather_words(a, memory, rows, 2);
-    } else if (a->lanes == ALL_LANES && bytes == 4 * WORD) {
-        gather_words(a, memory, rows, 4);
+    if (a->lanes == ALL_LANES && bytes == sizeof(quad)) {
+        gather_quads(a, memory, rows);
+    } else if (a->lanes == ALL_LANES && bytes % WORD == 0) {
+        for (uint32_t i = 0; i < words; i++)
+            gather_word(a->offsets, memory + i * WORD, rows[a->words[i].row]);
     } else if (bytes == 2) {
         for (uint32_t rest = a->lanes, *to = rows[a->words[0].row]; rest;) {
             int lane = pop_lane(&rest);
@@ -196,6 +216,11 @@ void move_to_memory(const struct access *a, uint8_t *memory, lane_row *rows)
     uint32_t piece = a->bytes < WORD ? a->bytes : WORD;
     for (uint32_t i = 0; i * WORD < a->bytes; i++) {
         const uint32_t *from = rows[a->words[i].row];
+        if (a->lanes == ALL_LANES && piece == WORD) {
+            for (int lane = 0; lane < WARP_SIZE; lane++)
+                *(loose_word *)(memory + a->offsets[lane] + i * WORD) = from[lane];
+            continue;
+        }
         for (uint32_t rest = a->lanes; rest;) {
             int lane = pop_lane(&rest);
             copy_bytes(memory + a->offsets[lane] + i * WORD, &from[lane], piece);

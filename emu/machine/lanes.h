@@ -43,23 +43,46 @@ INLINED int pop_lane(uint32_t *lanes)
 /** How many lanes a set has. */
 INLINED int count_lanes(uint32_t lanes) { return __builtin_popcount(lanes); }
 
+/**
+ * A quarter of a row, as a value that the compiler keeps in one AVX2 register or two narrower ones.
+ * Loops that reduce a row are written with it, since gcc vectorises those through memory.
+ */
+typedef uint32_t lane_group __attribute__((vector_size(32), aligned(4), may_alias));
+
+enum { GROUP_LANES = 8, GROUPS = WARP_SIZE / GROUP_LANES };
+
+/** A row as its four groups. */
+INLINED const lane_group *groups_of(const uint32_t *row) { return (const lane_group *)row; }
+
+/** The bitwise or of a group's words. */
+INLINED uint32_t fold_group(const lane_group *group)
+{
+    typedef uint64_t pairs __attribute__((vector_size(32)));
+    typedef uint64_t half __attribute__((vector_size(16)));
+    pairs all = (pairs)*group;
+    half folded = (half){all[0], all[1]} | (half){all[2], all[3]};
+    uint64_t pair = folded[0] | folded[1];
+    return (uint32_t)(pair | pair >> 32);
+}
+
 /** The lanes whose word is not zero. */
 INLINED uint32_t lanes_set_in(const uint32_t *row)
 {
-    uint32_t lanes = 0;
-#pragma omp simd reduction(| : lanes)
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        lanes |= lane_bit[lane] & -(uint32_t)(row[lane] != 0);
-    return lanes;
+    lane_group lanes = {0};
+    for (int g = 0; g < GROUPS; g++)
+        lanes |= groups_of(lane_bit)[g] & (lane_group)(groups_of(row)[g] != 0);
+    return fold_group(&lanes);
 }
 
 /** Copies some lanes' words from one row to another. */
 INLINED void copy_lanes(uint32_t *to, const uint32_t *from, uint32_t lanes)
 {
-#pragma omp simd
-    for (int lane = 0; lane < WARP_SIZE; lane++) {
-        uint32_t taken = -(uint32_t)((lanes & lane_bit[lane]) != 0);
-        to[lane] = (from[lane] & taken) | (to[lane] & ~taken);
+    lane_group *target = (lane_group *)to;
+    for (int g = 0; lanes == ALL_LANES && g < GROUPS; g++)
+        target[g] = groups_of(from)[g];
+    for (int g = 0; lanes != ALL_LANES && g < GROUPS; g++) {
+        lane_group kept = (lane_group)((groups_of(lane_bit)[g] & lanes) == 0);
+        target[g] = (groups_of(from)[g] & ~kept) | (target[g] & kept);
     }
 }
 

@@ -37,13 +37,13 @@ void hold_lanes(struct warp *w, const struct instruction *in, uint32_t lanes, ui
     fill_lanes(w->waits_at, pc_of(w, in), lanes);
 }
 
-uint32_t lanes_held_together(const struct warp *w, uint32_t lanes)
+VECTORIZED uint32_t lanes_held_together(const struct warp *w, uint32_t lanes)
 {
-    uint32_t pc = w->waits_at[first_lane(lanes)], same = 0;
-#pragma omp simd reduction(| : same)
-    for (int lane = 0; lane < WARP_SIZE; lane++)
-        same |= lane_bit[lane] & -(uint32_t)(w->waits_at[lane] == pc);
-    return same & lanes;
+    uint32_t pc = w->waits_at[first_lane(lanes)];
+    lane_group same = {0};
+    for (int g = 0; g < GROUPS; g++)
+        same |= groups_of(lane_bit)[g] & (lane_group)(groups_of(w->waits_at)[g] == pc);
+    return fold_group(&same) & lanes;
 }
 
 void exit_lanes(struct warp *w, const struct instruction *in, uint32_t lanes)
