@@ -138,15 +138,16 @@ VECTORIZED void locate(struct warp *w, const struct instruction *in,
 typedef uint32_t quad __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint32_t loose_word __attribute__((aligned(1), may_alias));
 
-/** Rows are written in whole groups: a vector load stalls on the narrow stores that precede it. */
+/** Two lanes at a time, which halves the loads of offsets and the stores. */
 INLINED void gather_word(const uint32_t *offsets, const uint8_t *memory, uint32_t *to)
 {
-    for (int g = 0; g < GROUPS; g++) {
-        const loose_word *at[GROUP_LANES];
-        for (int i = 0; i < GROUP_LANES; i++)
-            at[i] = (const loose_word *)(memory + offsets[g * GROUP_LANES + i]);
-        ((lane_group *)to)[g] =
-            (lane_group){*at[0], *at[1], *at[2], *at[3], *at[4], *at[5], *at[6], *at[7]};
+#pragma GCC unroll 16
+    for (int lane = 0; lane < WARP_SIZE; lane += 2) {
+        uint64_t pair;
+        memcpy(&pair, &offsets[lane], sizeof pair);
+        pair = join_words(*(const loose_word *)(memory + (uint32_t)pair),
+                          *(const loose_word *)(memory + (pair >> 32)));
+        memcpy(&to[lane], &pair, sizeof pair);
     }
 }
 
