@@ -103,6 +103,16 @@ Test(command, an_installed_copy_builds_several_sources_in_paths_with_spaces, .in
     cr_expect_str_empty(result.err);
 }
 
+Test(command, a_file_name_beyond_ascii_is_cited_as_typed, .init = require_nvcc)
+{
+    struct result result = shell("cd \"$SCRATCH\"; echo '__global__ void k(int *p) { *p = 1; } "
+                                 "int main() { k<<<1, 1>>>(0); }' >'größe 1.cu'; "
+                                 "tiletwin run --json r.json 'größe 1.cu'; cat r.json");
+    cr_expect(strstr(result.err, "größe 1.cu:1: error: out-of-bounds: ") == result.err, "%s",
+              result.err);
+    expect_text(result.out, "{\"file\": \"größe 1.cu\", \"line\": 1}");
+}
+
 static const char *cited(const char *mark, const char *finding)
 {
     return text_of("%s:%d: %s", ENDINGS, marked_line(ENDINGS, mark), finding);

@@ -131,6 +131,21 @@ static void read_module_variable(struct emu_module *module, struct lexer *l, enu
     lex_expect(l, ";");
 }
 
+/** nvcc writes a name's bytes beyond ASCII as octal escapes. */
+static void unescape(char *text)
+{
+    char *to = text;
+    for (const char *from = text; *from; from++) {
+        if (from[0] == '\\' && strspn(from + 1, "01234567") >= 3) {
+            *to++ = (char)((from[1] - '0') << 6 | (from[2] - '0') << 3 | (from[3] - '0'));
+            from += 3;
+        } else {
+            *to++ = *from;
+        }
+    }
+    *to = '\0';
+}
+
 static void read_file_name(struct emu_module *module, struct lexer *l)
 {
     uint64_t number = lex_count(l, UINT32_MAX);
@@ -138,6 +153,7 @@ static void read_file_name(struct emu_module *module, struct lexer *l)
         lex_unexpected(l, "a file name");
     struct text quoted = lex_next(l);
     char *name = arena_string(&module->arena, (struct text){quoted.start + 1, quoted.length - 2});
+    unescape(name);
     table_set(&module->arena, &module->file_names, number, text_of(""), name);
     while (lex_accept(l, ",")) /* its time stamp and size */
         lex_next(l);
