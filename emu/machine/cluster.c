@@ -126,6 +126,7 @@ static bool run_round(struct cluster *c)
 static enum turn run_rounds(struct cluster *c)
 {
     bool any_progress = false;
+    c->counting = false;
     for (int round = 0, vain_rounds = 0; round < ROUNDS_IN_A_TURN; round++) {
         uint64_t polls_before = c->vain_polls;
         c->progressed = false;
@@ -150,7 +151,10 @@ enum turn run_cluster(struct cluster *c)
 {
     if (setjmp(c->escape))
         return TURN_STOPPED;
-    return run_rounds(c);
+    enum turn turn = run_rounds(c);
+    if (c->counting)
+        c->vain_polls = 0;
+    return turn;
 }
 
 void destroy_cluster(struct cluster *c)

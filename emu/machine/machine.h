@@ -95,6 +95,7 @@ struct cluster {
     bool progressed;     /**< something has happened that could end a wait */
     bool polled_global;  /**< since then, it has polled memory that another cluster can write */
     uint64_t vain_polls; /**< since then */
+    bool counting; /**< in this turn, some of those were in a loop that will end in any case */
     struct mbarrier **mbarriers;
     size_t mbarrier_count, mbarrier_capacity;
     char *output; /**< from printf */

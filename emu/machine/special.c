@@ -148,7 +148,7 @@ bool read_special_register(struct decoder *d, struct text name, enum ptx_type ty
 {
     if (text_is(name, "%clock") || text_is(name, "%clock64") || text_is(name, "%globaltimer")) {
         *operand = temporary(d, 64);
-        emit(d, run_clock, 1, 1, operand);
+        emit(d, run_clock, 1, 1, operand)->flags |= READS_CLOCK;
         return true;
     }
     for (unsigned which = 0; which < SPECIAL_COUNT; which++) {

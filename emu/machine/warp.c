@@ -73,6 +73,7 @@ void note_poll(struct warp *w, const struct instruction *in, uint32_t lanes, uin
         if (w->polls[i] == digest) {
             w->spinning = true;
             w->cluster->vain_polls++;
+            w->cluster->counting |= !(in->flags & MAY_REPEAT_FOR_EVER);
             w->cluster->polled_global |= global;
             return;
         }

@@ -22,9 +22,9 @@ enum {
     RESIDENT_BLOCKS = 32,
     RESIDENT_WARPS = 64,
     RESIDENT_SHARED_BYTES = 228 * 1024,
-    /* A loop may give up after a count, which looks the same as a deadlock until it does. This
-     * many polls in vain outlast any such count that is likely, and take a tenth of a second. */
-    PATIENCE = 1 << 19,
+    /* The decoder does not see every count that could end a loop: one that is kept in memory, say.
+     * This many polls in vain outlast any that is likely, and take some milliseconds. */
+    PATIENCE = 1 << 16,
 };
 
 /** In place of an epoch: a worker that has nothing to run holds nobody up. */
@@ -139,24 +139,27 @@ static enum turn take_turn(struct pool *pool, struct cluster *c)
     return turn;
 }
 
-/** One turn for each of a worker's clusters. Returns their polls, or 0 if any got somewhere. */
-static uint64_t sweep(struct pool *pool, struct worker *self)
+/** How a worker's clusters have fared. */
+enum outlook { GETTING_ON, WAITING, WAITING_IN_VAIN };
+
+/** One turn for each of a worker's clusters. */
+static enum outlook sweep(struct pool *pool, struct worker *self)
 {
     uint64_t polls = 0;
-    bool moved = false;
+    bool moved = false, counting = false;
     for (struct cluster **link = &self->running; *link;) {
         struct cluster *c = *link;
-        uint64_t polls_before = c->vain_polls;
         enum turn turn = take_turn(pool, c);
         /* A cluster that waits only on itself will reach its own verdict. */
         moved |= turn != TURN_SPINNING || !c->polled_global;
-        polls += c->vain_polls - polls_before;
+        counting |= c->counting;
+        polls += c->vain_polls;
         if (turn == TURN_FINISHED || turn == TURN_STOPPED)
             retire(pool, self, link);
         else
             link = &c->next;
     }
-    return moved ? 0 : polls;
+    return moved ? GETTING_ON : counting || polls < PATIENCE ? WAITING : WAITING_IN_VAIN;
 }
 
 static bool everyone_has(const struct pool *pool, uint64_t epoch, bool given_up)
@@ -187,16 +190,15 @@ static void give_up(struct pool *pool, struct worker *self)
 static void work(struct pool *pool, struct worker *self)
 {
     self->spun_in = self->gave_up_in = 0;
-    for (uint64_t polls = 0; self->running || admit(pool, self);) {
-        uint64_t epoch = pool->epoch, new_polls = sweep(pool, self);
-        if (!new_polls) {
+    while (self->running || admit(pool, self)) {
+        uint64_t epoch = pool->epoch;
+        enum outlook outlook = sweep(pool, self);
+        if (outlook == GETTING_ON) {
             pool->epoch++;
             continue;
         }
-        polls = new_polls + (self->spun_in == epoch ? polls : 0);
         self->spun_in = epoch;
-        if (polls > PATIENCE)
-            self->gave_up_in = epoch;
+        self->gave_up_in = outlook == WAITING_IN_VAIN ? epoch : 0;
         if (!everyone_has(pool, epoch, false))
             sched_yield();
         else if (admit_more(pool, self))

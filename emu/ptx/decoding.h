@@ -154,6 +154,10 @@ struct flow_graph {
 /** flow.c: cuts a routine into basic blocks, and ranks its instructions. */
 struct flow_graph analyse_flow(struct decoder *d, uint32_t routine);
 
+/** loops.c: marks a loop's instructions MAY_REPEAT_FOR_EVER, unless a count can end it. */
+void classify_loop(struct decoder *d, const struct flow_graph *graph, const uint32_t *members,
+                   uint32_t member_count);
+
 /** registers.c: gives rows to the presets. */
 void allocate_presets(struct decoder *d);
 

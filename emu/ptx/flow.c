@@ -93,24 +93,35 @@ static uint32_t *postorder(struct decoder *d, const struct flow_graph *g, const 
     return number;
 }
 
-/** How many loops each block is in. A loop is what reaches an edge back to its head. */
+/** Lists the blocks that reach an edge back to a head, the head included if there are any. */
+static uint32_t find_loop(const struct flow_graph *g, const uint32_t *number, uint32_t head,
+                          uint32_t *found_for, uint32_t *members)
+{
+    uint32_t count = 0;
+    for (uint32_t done = 0; done <= count; done++) {
+        const struct basic_block *block = &g->blocks[done ? members[done - 1] : head];
+        for (uint32_t i = 0; i < block->predecessor_count; i++) {
+            uint32_t p = block->predecessors[i];
+            if (number[p] && number[p] <= number[head] && found_for[p] != head + 1) {
+                found_for[p] = head + 1;
+                members[count++] = p;
+            }
+        }
+    }
+    return count;
+}
+
+/** Classifies the loops, and returns how many of them each block is in. */
 static uint32_t *loop_depths(struct decoder *d, const struct flow_graph *g)
 {
     uint32_t *depth = numbers(d, g->count), *number = postorder(d, g, depth);
-    uint32_t *found_for = numbers(d, g->count), *stack = numbers(d, g->count + 1);
+    uint32_t *found_for = numbers(d, g->count), *members = numbers(d, g->count);
     for (uint32_t head = 0; head < g->count; head++) {
-        uint32_t height = 0;
-        for (stack[height++] = head; height > 0;) {
-            const struct basic_block *block = &g->blocks[stack[--height]];
-            for (uint32_t i = 0; i < block->predecessor_count; i++) {
-                uint32_t p = block->predecessors[i];
-                if (!number[p] || number[p] > number[head] || found_for[p] == head + 1)
-                    continue;
-                found_for[p] = head + 1;
-                depth[p]++;
-                stack[height++] = p;
-            }
-        }
+        uint32_t count = find_loop(g, number, head, found_for, members);
+        for (uint32_t i = 0; i < count; i++)
+            depth[members[i]]++;
+        if (count)
+            classify_loop(d, g, members, count);
     }
     return depth;
 }
@@ -128,8 +139,11 @@ struct flow_graph analyse_flow(struct decoder *d, uint32_t routine)
         if (!by_number[n])
             continue;
         const struct basic_block *block = &g.blocks[by_number[n] - 1];
-        for (uint32_t i = block->start; i < block->end; i++)
+        for (uint32_t i = block->start; i < block->end; i++) {
             d->program->code[i].rank = rank++;
+            if (routine > 0) /* its caller may be in any loop */
+                d->program->code[i].flags |= MAY_REPEAT_FOR_EVER;
+        }
     }
     return g;
 }

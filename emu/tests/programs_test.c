@@ -85,6 +85,15 @@ Test(programs, blocks_take_turns_in_either_order)
     }
 }
 
+Test(programs, a_counted_loop_of_polls_is_no_deadlock)
+{
+    load_programs();
+    for (int shared = 0; shared < 2; shared++) {
+        run_clean((struct trial){"long_volatile_loop", 1, 1, .option = shared});
+        cr_expect_eq(out[0], 1 << 19);
+    }
+}
+
 Test(programs, the_last_block_may_read_what_all_wrote)
 {
     load_programs();

@@ -163,6 +163,20 @@ KERNEL(partial_copies)
     reinterpret_cast<int4 *>(out)[threadIdx.x] = copies[threadIdx.x];
 }
 
+/** Reads one unchanging value again and again, as a benchmark does, and is no deadlock. */
+KERNEL(long_volatile_loop)
+{
+    __shared__ int cell;
+    if (threadIdx.x == 0)
+        cell = 1;
+    __syncthreads();
+    const volatile int *watched = option ? &cell : &in[1];
+    int sum = 0;
+    for (int i = 0; i < in[1] << 19; i++)
+        sum += *watched;
+    out[threadIdx.x] = sum;
+}
+
 KERNEL(printing)
 {
     printf("%d:%-3u|%05.1f|%s|%c|%lld|%*x%%\n", blockIdx.x, threadIdx.x, in[3] / 2.0, "ab", 'z',
