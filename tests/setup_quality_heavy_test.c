@@ -1,6 +1,6 @@
 /**
  * @file
- * Plants faults in a tiny project, and expects `make lint` and `make docs` to catch each.
+ * Plants faults in a tiny project, and expects `make lint` to catch each.
  */
 #include "setup/sandbox.h"
 
@@ -13,14 +13,13 @@ static void start(void)
     sandbox_enter_as_this_user();
     sandbox_write("project/Makefile", "BUILD := build\n"
                                       "C_FLAGS := -std=c11\n"
-                                      "include tools/setup.mk tools/quality.mk tools/docs.mk\n");
-    sandbox_write("project/README.md", "# A project\n\nIts front page.\n");
+                                      "include tools/setup.mk tools/quality.mk\n");
     sandbox_write("project/a.h", "/** @file */\nstatic inline int one(void) { return 1; }\n");
     sandbox_write("project/a.c", "#include \"a.h\"\nint two(void) { return 2 * one(); }\n");
     sandbox_write("project/k.cu", "/** @file */\n\n/** Clears a float. */\n"
                                   "__global__ void clear(float *p) { p[threadIdx.x] = 0; }\n");
-    sandbox_do("cd project && mkdir .ci docs tools && cp -R ../setup tools && cd \"$SOURCE\" && "
-               "cp --parents .clang-* docs/Doxyfile tools/*.mk \"$SANDBOX/project\"");
+    sandbox_do("cd project && mkdir .ci tools && cp -R ../setup tools && cd \"$SOURCE\" && "
+               "cp --parents .clang-* tools/*.mk \"$SANDBOX/project\"");
 }
 
 TestSuite(quality, .init = start, .fini = sandbox_leave);
@@ -45,12 +44,4 @@ Test(quality, lint_catches_faults_in_headers_kernels_and_layout)
     expect_words(sandbox_out, "b.h: run 'make format'");
     sandbox_do(MAKE "format >/dev/null && cat project/b.h");
     cr_expect_str_eq(sandbox_out, "int spaced;");
-}
-
-Test(quality, docs_cover_the_readme_and_kernels_and_fail_on_a_warning)
-{
-    sandbox_do(MAKE "docs && cd project/build/docs/html && grep 'Its front page' index.html && "
-                    "grep 'Clears a float' k_8cu.html");
-    sandbox_write("project/docs/page.md", "# A page\n\nSee @ref nowhere.\n");
-    expect_make_to_fail(MAKE "docs 2>&1", "nowhere");
 }

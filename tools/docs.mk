@@ -1,15 +1,6 @@
-# `make docs`: the lessons and the source's comments as web pages. A warning fails it.
-
-.PHONY: docs
-docs:
-	@doxygen=$$(tools/setup/doxygen.sh $(SETUP_FLAGS)) && \
-	    rm -rf $(BUILD)/docs && mkdir -p $(BUILD)/docs && \
-	    DOCS_OUTPUT=$(BUILD)/docs DOCS_EXCLUDE="$(BUILD) $(TEST_FOLDERS)" "$$doxygen" docs/Doxyfile
-	@echo "docs: open $(BUILD)/docs/html/index.html"
-
-# `make refresh-docs` and `make check-docs` (docs/writing.md).
+# `make docs`, `make refresh-docs` and `make check-docs` (docs/writing.md).
 PAGES_TOOL := $(BUILD)/tools/pages
-$(PAGES_TOOL): $(call objects,$(wildcard tools/docs/*.c))
+$(PAGES_TOOL): $(call objects,$(wildcard tools/docs/*.c tools/docs/site/*.c))
 	@mkdir -p $(@D)
 	@$(CC) $(LDFLAGS) $^ -o $@
 
@@ -17,10 +8,15 @@ PAGES_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(wildcard tools/docs/tests/*_tes
 $(PAGES_TESTS): $(call objects,tools/docs/text.c tools/docs/tests/project.c) | $(PAGES_TOOL) all
 # Quoted commands run in a copy of the build folder. What they share is built once, here.
 $(filter %/commands_heavy_test %/commands_gpu_test,$(PAGES_TESTS)): | $(CHECKERS)
+$(filter %/site_heavy_test,$(PAGES_TESTS)): $(call objects,tools/docs/tests/browser.c)
 
 PAGES = PATH="$(abspath $(BUILD))/bin:$$PATH" $(PAGES_TOOL)
 
-.PHONY: refresh-docs check-docs
+.PHONY: docs refresh-docs check-docs
+docs: $(PAGES_TOOL)
+	@doxygen=$$(tools/setup/doxygen.sh $(SETUP_FLAGS)) && \
+	    docs/site/build.sh "$$doxygen" $(PAGES_TOOL) $(BUILD)/docs $(TEST_FOLDERS)
+	@echo "docs: open $(BUILD)/docs/html/index.html"
 refresh-docs:
 	@$(call build_first,$(PAGES_TOOL) $(TILETWIN))
 	@mkdir -p docs/figures && $(PAGES) refresh $(call option,PAGE)

@@ -9,12 +9,11 @@
 #pragma once
 #include "../emu.h"
 
-/** @name The environment variables. @{ */
+/* The environment variables. */
 #define JOURNAL_VARIABLE "TILETWIN_JOURNAL"
 #define NO_CHECK_VARIABLE "TILETWIN_NO_CHECK"
 #define PROFILE_VARIABLE "TILETWIN_PROFILE"
 #define TIMEOUT_VARIABLE "TILETWIN_TIMEOUT"
-/** @} */
 
 /** The exit statuses that `tiletwin run` keeps for itself. */
 enum { EXIT_ERROR_FOUND = 99, EXIT_CANNOT_RUN = 125 };

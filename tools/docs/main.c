@@ -1,9 +1,11 @@
 /**
  * @file
- * The tool behind `make refresh-docs` and `make check-docs`. It runs in the repository's root.
+ * The tool behind `make docs`, `make refresh-docs` and `make check-docs`. It runs in the
+ * repository's root.
  */
 #include "console.h"
 #include "refresh.h"
+#include "site/site.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -11,6 +13,7 @@
 #include <string.h>
 
 static const char USAGE[] = "Usage: pages refresh | check | run | run-gpu [PAGE.md...]\n"
+                            "       pages site FOLDER\n"
                             "With no page, it takes them all. See docs/writing.md.\n";
 
 /** Every page of the repository, but for what a build or a learner has made. */
@@ -29,6 +32,10 @@ static struct lines all_pages(void)
 int main(int argc, char **argv)
 {
     const char *job = argc > 1 ? argv[1] : "";
+    if (!strcmp(job, "site") && argc == 3) {
+        write_site(argv[2]);
+        return complaints() > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    }
     struct lines paths = argc > 2 ? (struct lines){(const char **)argv + 2, argc - 2} : all_pages();
     struct page *pages = allocate((size_t)paths.count * sizeof *pages);
     for (int i = 0; i < paths.count; i++)

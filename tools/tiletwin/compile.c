@@ -86,7 +86,7 @@ static bool compile_source(struct build *build, const char *source)
     return compile(build, command, source);
 }
 
-/** The emulator does not link PTX, so files that share device code become one by #include. */
+/** The emulator does not link PTX, so files that share device code become one by `#include`. */
 static const char *write_united_source(const struct build *build, const struct words *sources)
 {
     const char *path = formatted("%s/united.cu", build->folder);

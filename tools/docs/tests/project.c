@@ -16,10 +16,12 @@ static char folder[] = "/tmp/tiletwin pages XXXXXX";
 
 static void find_tools(void)
 {
-    static char build[PATH_MAX];
+    static char build[PATH_MAX], source[PATH_MAX];
     if (*build)
         return;
     cr_assert(realpath(getenv("BUILD") ? getenv("BUILD") : "build", build));
+    cr_assert(getcwd(source, sizeof source));
+    setenv("SOURCE", source, 1);
     setenv("PATH", formatted("%s/tools:%s/bin:%s", build, build, getenv("PATH")), 1);
 }
 

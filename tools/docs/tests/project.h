@@ -8,7 +8,9 @@
 /** The output of the last command, with its standard error. */
 extern const char *printed;
 
-/** Runs a shell command in which `pages` and `tiletwin` are those just built. Returns its status.
+/**
+ * Runs a shell command, and returns its status. In it `pages` and `tiletwin` are those just built,
+ * and $SOURCE is this repository.
  */
 int run(const char *command);
 
@@ -18,6 +20,5 @@ void enter_project(void);
 /** Removes that folder. */
 void leave_project(void);
 
-/** Fails the test, but lets it go on, unless the command ends with this status and prints `part`.
- */
+/** Fails the test, but goes on, unless the command ends with this status and prints `part`. */
 void expect_run(const char *command, int status, const char *part);
