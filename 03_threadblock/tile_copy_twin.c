@@ -22,13 +22,16 @@ enum { RUNS_AHEAD = 2, CPU_LINE_BYTES = 64 };
 
 static void add_access(struct copy_table *t, struct run access)
 {
-    struct run *last = t->count > 0 ? &t->runs[t->count - 1] : NULL;
-    if (last && access.first.row == last->first.row &&
-        access.first.column == last->first.column + last->length &&
-        access.offset == last->offset + last->length * t->stride)
-        last->length += access.length;
-    else
-        t->runs[t->count++] = access;
+    if (t->count > 0) {
+        struct run *last = &t->runs[t->count - 1];
+        if (access.first.row == last->first.row &&
+            access.first.column == last->first.column + last->length &&
+            access.offset == last->offset + last->length * t->stride) {
+            last->length += access.length;
+            return;
+        }
+    }
+    t->runs[t->count++] = access;
 }
 
 static void add_threads_accesses(struct copy_table *t, struct policy p, enum operand x)

@@ -42,11 +42,11 @@ void output_element_twin(const struct policy *p, const void *problem, struct coo
     matrix_set(q->d, element, host_convert(p->out, t, y));
 }
 
-/** alpha * sum + beta * C, as the H100 rounds it, where everything is f32. */
+/** alpha * sum + beta * C, as the H100 rounds it, where all is f32. No c means beta is 0. */
 static void combine_f32(float *d, const float *sums, const float *c, float alpha, float beta,
                         int count)
 {
-    if (beta == 0) {
+    if (!c) {
         /* The product is exact in a double, so this is fmaf(), which may be a call, without one. */
 #pragma omp simd
         for (int e = 0; e < count; e++)
@@ -59,7 +59,7 @@ static void combine_f32(float *d, const float *sums, const float *c, float alpha
     element_set(F32, &nan, 0, bits_of(F32, NAN));
 #pragma omp simd
     for (int e = 0; e < count; e++)
-        d[e] = d[e] == d[e] ? d[e] : nan;
+        d[e] = isnan(d[e]) ? nan : d[e];
 }
 
 void output_run_twin(const struct policy *p, const void *problem, struct coord first,
