@@ -1,0 +1,69 @@
+/**
+ * @file
+ * What the grader knows about each exercise: how to launch it, and what it should give.
+ */
+#pragma once
+#include "../../common/geometry.h"
+#include "../../common/types.h"
+
+/** What the learner is asked to do. */
+enum kind { FILL, MEND, BUDGET };
+
+/** What a right answer must also keep to. */
+enum budget {
+    NO_BUDGET,
+    EACH_ELEMENT_ONCE, /**< bytes of global memory: no more than A, B and D hold */
+    EACH_SECTOR_ONCE,  /**< sectors of global memory: no more than A and D cover */
+    NO_CONFLICTS,      /**< wavefronts of shared memory: no more than the accesses' sizes need */
+};
+
+/** One problem. A is m x k, B is k x n, and C and D are m x n. */
+struct attempt {
+    struct shape shape;
+    int gap; /**< elements between the lines of each matrix whose kernel is told its ld */
+    float alpha, beta;
+    int slices; /**< 0 is one */
+};
+
+struct workload;
+
+/** The most problems that an exercise is graded on, and the most exercises that it is made of. */
+enum { MAX_ATTEMPTS = 4, MAX_PARTS = 6 };
+
+/** One exercise. A field that is left out is zero: f32, row-major, no budget. */
+struct exercise {
+    const char *number, *title;
+    const char *file; /**< in exercises/, and in the learner's folder */
+    enum kind kind;
+
+    /** The kernel's parameters: m n k, a b c d, lda ldb ldc ldd, alpha beta, bias, semaphores. */
+    const char *parameters;
+    enum type in, out; /**< of A and B; of D */
+    enum layout layout_b;
+    int threads;
+    struct coord tile; /**< a block's part of D. Blocks go across in x, and down in y. */
+
+    /** The bits of one element of the result. */
+    uint64_t (*twin)(const struct workload *, struct coord);
+    /** Where in the tile a thread's value lies. Null: thread t has element t, along the rows. */
+    struct coord (*holds)(int thread, int index);
+    bool in_register_order; /**< D has a row for each thread, with its values in order */
+    bool keeps_slices;      /**< D has m rows for each slice */
+
+    enum budget budget;
+    const char *instruction; /**< what its PTX must hold; the dot tells it from a file's name */
+    const char *parts[MAX_PARTS];          /**< the exercises that it includes */
+    struct attempt attempts[MAX_ATTEMPTS]; /**< they end at an m of 0 */
+};
+
+/** The exercises, in order. */
+extern const struct exercise exercises[];
+
+/** How many there are. */
+extern const int exercise_count;
+
+/** The exercise with a number such as "3.2", or null. */
+const struct exercise *find_exercise(const char *number);
+
+/** "fill", "mend" or "budget". */
+const char *kind_name(enum kind kind);

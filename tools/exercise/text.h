@@ -1,0 +1,24 @@
+/**
+ * @file
+ * An exercise's one file in exercises/ is its solution, its skeleton and its hints:
+ *
+ * - lines under `#ifdef SKELETON` or `#ifndef SKELETON`, and their `#else`, belong to one version;
+ * - each paragraph that starts with `// Hint: `, at the end of the file, is a hint.
+ */
+#pragma once
+#include "../../common/error.h"
+#include "catalogue.h"
+
+#include <stdio.h>
+
+/** What to take from the file. */
+enum version { SKELETON, SOLUTION };
+
+/** A whole file as a string to free, or null with a message. */
+char *read_text(const char *path, struct error *error);
+
+/** One version, with no markers and no hints, as a string to free; or null with a message. */
+char *exercise_text(const struct exercise *e, enum version version, struct error *error);
+
+/** Prints hint number `wanted`, counted from 1, if there is one. Returns how many there are. */
+int print_hint(FILE *to, const struct exercise *e, int wanted, struct error *error);

@@ -1,0 +1,27 @@
+/**
+ * @file
+ * The learner's folder. A file in it is only ever created, or renamed by a reset: never replaced.
+ * Its .progress folder holds a digest of each answer as it was when it last passed.
+ */
+#pragma once
+#include "../../common/error.h"
+#include "catalogue.h"
+
+/** How far an exercise has come. */
+enum progress { NOT_STARTED, STARTED, CHANGED, DONE };
+
+/** Writes the skeleton, unless the file is there. `laid` says which it was. */
+bool lay_exercise(const char *folder, const struct exercise *e, bool *laid, struct error *error);
+
+/** Renames the file to the first free FILE.1, FILE.2, ..., which `kept` gets, and lays it again. */
+bool reset_exercise(const char *folder, const struct exercise *e, char *kept, struct error *error);
+
+/** 64 bits that stand for an answer, with its parts. */
+uint64_t digest_answer(const char *folder, const struct exercise *e);
+
+/** Remembers the digest of an answer that passed; or, given 0, forgets it. */
+bool record_progress(const char *folder, const struct exercise *e, uint64_t digest,
+                     struct error *error);
+
+/** CHANGED is an answer that passed, and has been edited since, or has a part that has. */
+enum progress progress_of(const char *folder, const struct exercise *e);
