@@ -84,7 +84,7 @@ static void describe(FILE *to, const struct exercise *e, struct attempt a)
         fprintf(to, ", beta = %g%s", a.beta, a.beta == 0 ? " and C full of NaN" : "");
     if (a.gap > 0)
         fputs(", NaN between the lines", to);
-    fputs(": ", to);
+    fputc(':', to);
     fflush(to);
 }
 
@@ -100,7 +100,7 @@ static enum verdict try_attempts(FILE *to, const struct exercise *e, const struc
             workload_free(&w);
         }
         if (verdict != WRONG_RESULT) /* its map stands here */
-            fprintf(to, "%s\n", verdict == PASSED ? "ok" : verdict_name(verdict));
+            fprintf(to, " %s\n", verdict == PASSED ? "ok" : verdict_name(verdict));
     }
     return verdict;
 }

@@ -79,7 +79,7 @@ bool attempt_exercise(const char *folder, const struct exercise *e, bool *passed
     if (verdict != NOT_COMPILED) /* nvcc has had its say */
         printf("%s\n", why.message);
     printf("\n%s: %s. %s %s/%s, and run this again.\n", e->number, verdict_name(verdict),
-           laid ? "That is the starting point: find the TODO in" : "Edit", folder, e->file);
+           laid ? "Start at the TODO in" : "Edit", folder, e->file);
     name_unfinished_parts(folder, e);
     printf("For a hint: make exercise %s hint\n", e->number);
     return true;
