@@ -6,7 +6,7 @@ for (const svg of document.querySelectorAll("figure svg.tt")) {
     if (cells.length === 0) continue;
 
     const noun = svg.dataset.noun;
-    const hint = `Point at a cell to see the rest of its ${noun}'s.`;
+    const hint = `Point at a cell to light up all that belongs to its ${noun}.`;
     const readout = Object.assign(document.createElement("output"), { textContent: hint });
     svg.closest("figure").querySelector("figcaption")?.prepend(readout);
 
@@ -16,7 +16,8 @@ for (const svg of document.querySelectorAll("figure svg.tt")) {
         svg.classList.toggle("pointed", owners.length > 0);
         for (const cell of cells)
             cell.classList.toggle("lit", ownersOf(cell).some((owner) => owners.includes(owner)));
-        readout.textContent = chosen ? `${noun}${owners.length > 1 ? "s" : ""} ${owners.join(", ")}` : hint;
+        const plural = owners.length > 1 ? "s" : "";
+        readout.textContent = chosen ? `${noun}${plural} ${owners.join(", ")}` : hint;
     };
 
     // The thin gaps between cells change nothing, or the figure would flicker under the mouse.

@@ -24,7 +24,8 @@
 
     // Marks this page in the contents, and lists its sections under it.
     const markCurrentPage = (contents) => {
-        const link = [...contents.querySelectorAll("a")].find((a) => a.pathname === location.pathname);
+        const link = [...contents.querySelectorAll("a")]
+            .find((a) => a.pathname === location.pathname);
         if (!link) return;
         link.setAttribute("aria-current", "page");
         link.after(...[...document.querySelectorAll("article h2")].map((heading) =>
@@ -45,7 +46,8 @@
 
         const menu = document.getElementById("site-menu");
         const contents = document.getElementById("site-contents");
-        const open = (state) => menu.setAttribute("aria-expanded", contents.classList.toggle("open", state));
+        const open = (state) =>
+            menu.setAttribute("aria-expanded", contents.classList.toggle("open", state));
         menu.addEventListener("click", () => open(undefined));
         contents.addEventListener("click", () => open(false));
         markCurrentPage(contents);

@@ -62,7 +62,8 @@
             .sort((a, b) => b.points - a.points)
             .slice(0, MOST_RESULTS)
             .map(({ entry }) => resultLink(entry, words[0]));
-        results.replaceChildren(...links.length ? links : [element("p", "Nothing has all those words.")]);
+        results.replaceChildren(...links);
+        if (links.length === 0) results.append(element("p", "Nothing has all those words."));
         results.hidden = words.length === 0;
     };
 

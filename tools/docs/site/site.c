@@ -54,9 +54,9 @@ static const char *contents(const struct rendering *pages, int chapters, int lis
     struct text t = {0};
     for (int i = 0; i < listed; i++)
         add_format(&t, "%s%s\n",
-                   i == 0          ? "<b>Course</b>\n"
-                   : i == chapters ? "<b>Manual</b>\n"
-                                   : "",
+                   i == chapters ? "<b>Manual</b>\n"
+                   : i == 0      ? "<b>Course</b>\n"
+                                 : "",
                    link_to(pages, i, ""));
     return string_of(t);
 }
