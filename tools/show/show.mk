@@ -17,3 +17,10 @@ $(call objects,tools/show/timeline.c) $(BUILD)/lint/tools/show/timeline.c.tidy: 
     $(BUILD)/show/main_loops.inc
 $(call objects,tools/show/timeline.c): C_FLAGS += -I$(BUILD)/show
 $(BUILD)/lint/tools/show/timeline.c.tidy: TIDY_FLAGS += -I$(BUILD)/show
+
+# The analyser cannot see that a picture's policy is legal, and tries mma.sync on f64, and an output
+# map with a negative number of columns.
+$(BUILD)/lint/tools/show/pictures/lanes.c.tidy: TIDY_OPTIONS := \
+    --checks=-clang-analyzer-core.DivideZero
+$(BUILD)/lint/tools/show/pictures/output_map.c.tidy: TIDY_OPTIONS := \
+    --checks=-clang-analyzer-core.BitwiseShift
