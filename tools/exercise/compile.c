@@ -103,14 +103,32 @@ static void fail_with_first_error(const char *log, struct error *error)
     fail(error, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
-char *compile_exercise(const char *path, int capability, struct error *error)
+/**
+ * nvcc hands paths to a shell, and writes them into the PTX, without escaping them. So a folder
+ * with such a character in its name is reached through a link.
+ */
+static bool name_source(char source[2 * PATH_MAX], const char *folder, const char *file,
+                        const char *scratch)
 {
-    char folder[PATH_MAX], output[PATH_MAX + 16], log_path[PATH_MAX + 16];
+    char real[PATH_MAX], link[PATH_MAX + 16];
+    if (!realpath(folder, real))
+        return false;
+    bool awkward = strpbrk(real, "\"$`\\\n");
+    snprintf(link, sizeof link, "%s/work", scratch);
+    snprintf(source, 2 * PATH_MAX, "%s/%s", awkward ? link : real, file);
+    return !awkward || symlink(real, link) == 0;
+}
+
+char *compile_exercise(const char *from, const char *file, int capability, struct error *error)
+{
+    char folder[PATH_MAX], source[2 * PATH_MAX], output[PATH_MAX + 16], log_path[PATH_MAX + 16];
     if (!require_compiler(error) || !make_temporary_folder(folder, error))
         return NULL;
     snprintf(output, sizeof output, "%s/kernel", folder);
     snprintf(log_path, sizeof log_path, "%s/log", folder);
-    char *image = run_nvcc(path, capability, output, log_path) ? read_image(output) : NULL;
+    bool built =
+        name_source(source, from, file, folder) && run_nvcc(source, capability, output, log_path);
+    char *image = built ? read_image(output) : NULL;
     char *log = read_image(log_path);
     fflush(stdout);
     if (log)

@@ -9,11 +9,11 @@
 bool require_compiler(struct error *error);
 
 /**
- * Compiles a file for the emulator, if `capability` is 0, or else for such a GPU.
+ * Compiles a folder's file for the emulator, if `capability` is 0, or else for such a GPU.
  * nvcc's messages go to standard error. If it fails, the first of its errors is the message.
  * @return PTX or a cubin, to be freed; or null
  */
-char *compile_exercise(const char *path, int capability, struct error *error);
+char *compile_exercise(const char *from, const char *file, int capability, struct error *error);
 
 /** Makes a new folder in TMPDIR. `path` has room for PATH_MAX. */
 bool make_temporary_folder(char *path, struct error *error);

@@ -127,18 +127,30 @@ static enum verdict grade_ptx(FILE *to, const struct exercise *e, const char *pt
     return verdict;
 }
 
+/** nvcc makes paths absolute. Those that start a line, and lie below here, become relative. */
+static void shorten_paths(char *message)
+{
+    char here[PATH_MAX];
+    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
+    for (char *line = message; length > 0 && line; line = strchr(line, '\n')) {
+        line += *line == '\n';
+        if (strncmp(line, here, length) == 0 && line[length] == '/')
+            memmove(line, line + length + 1, strlen(line + length));
+    }
+}
+
 enum verdict grade(FILE *to, const struct exercise *e, const char *folder, struct error *why)
 {
     char path[PATH_MAX];
-    /* nvcc would take a path that starts with a dash for an option. */
-    snprintf(path, sizeof path, "%s%s/%s", *folder == '-' ? "./" : "", folder, e->file);
+    snprintf(path, sizeof path, "%s/%s", folder, e->file);
     *why = (struct error){""};
     if (access(path, F_OK) != 0) {
         fail(why, "there is no %s", e->file);
         return MISSING;
     }
-    char *ptx = compile_exercise(path, 0, why);
+    char *ptx = compile_exercise(folder, e->file, 0, why);
     enum verdict verdict = ptx ? grade_ptx(to, e, ptx, why) : NOT_COMPILED;
     free(ptx);
+    shorten_paths(why->message);
     return verdict;
 }

@@ -58,6 +58,14 @@ const struct mistake mistakes[] = {
     {"5.4", "__syncthreads(); /* read after write: every", "/* every", FAULT, "race"},
     {"5.5", "__syncthreads(); /* write", "/* write", FAULT, "race"},
     {"5.6", "__syncthreads(); /* read", "/* read", FAULT, "race"},
+
+    /* These differ from the solutions too, but are right. */
+    {"3.5", "vector ^ (row % 8)", "(vector + row) % 8", PASSED, ""},
+    {"3.6", "wait(STAGES - 2)", "wait(tile + 1 < tiles ? 1 : 0)", PASSED, ""},
+    {"4.1", "fmaf(alpha, sum, beta == 0 ? 0 : beta * *c)",
+     "beta == 0 ? alpha * sum : fmaf(alpha, sum, beta * *c)", PASSED, ""},
+    {"5.3", "__shfl_down_sync(0xffffffff, value", "__shfl_xor_sync(0xffffffff, value", PASSED, ""},
+    {"5.4", "atomicAdd(semaphore, 0) != z", "*(volatile int *)semaphore != z", PASSED, ""},
     {NULL, NULL, NULL, PASSED, NULL},
 };
 

@@ -13,7 +13,7 @@ struct mistake {
     const char *reason; /**< part of the message */
 };
 
-/** At least one for each exercise. The list ends with a null number. */
+/** At least one for each exercise; then a few that must pass. A null number ends the list. */
 extern const struct mistake mistakes[];
 
 /** Makes a folder of this name in the test's scratch folder, and returns its path. */
