@@ -25,6 +25,10 @@ static uint64_t combine(const struct access *a, uint64_t old, uint64_t b, uint64
         /* The unit that adds in global memory flushes f32 subnormals; shared memory keeps them. */
         uint32_t modifiers = type == PTX_F32 && a->space == SPACE_GLOBAL ? FLUSH_SUBNORMALS : 0;
         uint64_t low = combine_reals(which, element, modifiers, old, b);
+        if (type == PTX_F64 && a->space == SPACE_GLOBAL && (is_nan_64(b) || is_nan_64(old)))
+            return is_nan_64(b) ? b : old; /* nor does that unit make a NaN quiet */
+        if (type == PTX_F64)
+            return with_nan_64(low, old, b, 0);
         return element == type ? low
                                : low | combine_reals(which, element, 0, old >> 16, b >> 16) << 16;
     }

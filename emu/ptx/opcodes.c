@@ -2,14 +2,15 @@
  * @file
  * The families of instructions, and how an instruction's name and suffixes choose among them.
  */
+#include "../scalar/spellings.h"
 #include "decoding.h"
 
 #include <string.h>
 
 extern const struct opcode integer_opcodes[], bit_opcodes[], float_opcodes[], compare_opcodes[],
-    convert_opcodes[], move_opcodes[], control_opcodes[], call_opcodes[], barrier_opcodes[],
-    exchange_opcodes[], load_store_opcodes[], atomic_opcodes[], async_copy_opcodes[],
-    mbarrier_opcodes[], ldmatrix_opcodes[], mma_opcodes[], wmma_opcodes[];
+    convert_opcodes[], pair_opcodes[], move_opcodes[], control_opcodes[], call_opcodes[],
+    barrier_opcodes[], exchange_opcodes[], load_store_opcodes[], atomic_opcodes[],
+    async_copy_opcodes[], mbarrier_opcodes[], ldmatrix_opcodes[], mma_opcodes[], wmma_opcodes[];
 
 static const struct opcode *const families[] = {
     /* scalar/ */
@@ -18,6 +19,7 @@ static const struct opcode *const families[] = {
     float_opcodes,
     compare_opcodes,
     convert_opcodes,
+    pair_opcodes,
     /* instructions/ */
     move_opcodes,
     control_opcodes,
@@ -32,6 +34,8 @@ static const struct opcode *const families[] = {
     mma_opcodes,
     wmma_opcodes,
 };
+
+enum { SCALAR_FAMILIES = 6 };
 
 void unsupported(struct decoder *d, const char *reason)
 {
@@ -116,16 +120,18 @@ static void choose_opcode(struct decoder *d, struct text name)
     for (int i = d->suffix_count; i-- > 0 && !last_type;)
         last_type = type_named(d->suffixes[i]);
     int longest = -1;
+    bool scalar = false;
     for (size_t family = 0; family < sizeof families / sizeof families[0]; family++) {
         for (const struct opcode *entry = families[family]; entry->name; entry++) {
             int used = match(d, name, entry->name);
             if (used > longest && (!entry->types || type_in(last_type, entry->types))) {
                 longest = used;
+                scalar = family < SCALAR_FAMILIES;
                 d->opcode = entry;
             }
         }
     }
-    if (longest < 0)
+    if (longest < 0 || (scalar && !is_scalar_spelling(d->spelling.start, d->spelling.length)))
         unsupported(d, NULL);
     while (longest-- > 0)
         remove_suffix(d, 0);

@@ -53,6 +53,8 @@ LANE_FUNCTION(find_highest)
 LANE_FUNCTION(find_nth)
 {
     int64_t wanted = (int32_t)c, step = wanted < 0 ? -1 : 1;
+    if (wanted == INT32_MIN)
+        return 0; /* as an H100 does */
     if (!wanted)
         return b < 32 && a >> b & 1 ? b : UINT32_MAX;
     for (uint64_t place = b; place < 32; place += (uint64_t)step)
@@ -69,9 +71,15 @@ LANE_FUNCTION(reverse)
     return result;
 }
 
+/** PTX defines a field's start and length up to 255. Only the 32-bit forms ignore the rest. */
+static uint64_t field_number(const struct instruction *in, uint64_t number)
+{
+    return type_bits(in->type) == 32 ? number & 0xff : number;
+}
+
 LANE_FUNCTION(extract_field)
 {
-    uint64_t width = type_bits(in->type), start = b & 0xff, length = c & 0xff;
+    uint64_t width = type_bits(in->type), start = field_number(in, b), length = field_number(in, c);
     uint64_t inside = start >= width ? 0 : length < width - start ? length : width - start;
     uint64_t field = inside ? unsigned_bits(in, a) >> start & low_ones(inside) : 0;
     uint64_t top = start + length - 1 < width ? start + length - 1 : width - 1;
@@ -81,7 +89,8 @@ LANE_FUNCTION(extract_field)
 
 LANE_FUNCTION(insert_field)
 {
-    uint64_t start = c & 0xff, mask = start < 64 ? low_ones(d & 0xff) << start : 0;
+    uint64_t start = field_number(in, c);
+    uint64_t mask = start < 64 ? low_ones(field_number(in, d)) << start : 0;
     return (b & ~mask) | (a << start % 64 & mask);
 }
 

@@ -43,10 +43,11 @@ LANE_FUNCTION(integer_to_float)
     return real_to(in->type, in->modifiers, negative ? -(double)magnitude : (double)magnitude);
 }
 
-/** .ftz concerns only f32 values. */
+/** .ftz concerns only f32 values, and not even those on their way to f16. */
 static uint32_t modifiers_for(const struct instruction *in, enum ptx_type type)
 {
-    return type == PTX_F32 ? in->modifiers : in->modifiers & ~(uint32_t)FLUSH_SUBNORMALS;
+    bool flushes = type == PTX_F32 && in->type != PTX_F16;
+    return flushes ? in->modifiers : in->modifiers & ~(uint32_t)FLUSH_SUBNORMALS;
 }
 
 static double source_value(const struct instruction *in, uint64_t a)
@@ -76,23 +77,48 @@ static uint64_t one_float(const struct instruction *in, uint64_t a)
     return bits - (in->modifiers & STAYS_FINITE && isinf(real_from(type, 0, bits)));
 }
 
-LANE_FUNCTION(float_to_float) { return one_float(in, a); }
+static unsigned fraction_bits(enum ptx_type type)
+{
+    return type == PTX_F64 ? 52 : type == PTX_F32 ? 23 : type == PTX_F16 ? 10 : 7;
+}
+
+/** A NaN in another format: quiet, with its sign and as much of its payload as fits. */
+static uint64_t moved_nan(enum ptx_type to, enum ptx_type from, uint64_t a)
+{
+    uint64_t sign = 1ULL << (type_bits(to) - 1), quiet = 1ULL << (fraction_bits(to) - 1);
+    uint64_t payload = a << (64 - fraction_bits(from)) >> (64 - fraction_bits(to));
+    return (a >> (type_bits(from) - 1) ? sign : 0) | (sign - quiet) | payload;
+}
+
+/** Only the f64 unit passes a NaN on. .ftz is a step in f32 before it. */
+LANE_FUNCTION(float_to_float)
+{
+    bool wide = in->type == PTX_F64 || in->source_type == PTX_F64;
+    if (!wide || in->modifiers & SATURATE || !isnan(real_from(in->source_type, 0, a)))
+        return one_float(in, a);
+    bool flushed = modifiers_for(in, in->source_type) & FLUSH_SUBNORMALS;
+    return moved_nan(in->type, in->source_type, flushed ? word_from(NAN) : a);
+}
+
+/** A conversion that only moves bits, so that even a signalling NaN is untouched. */
+LANE_FUNCTION(float_as_it_is) { return a << (type_bits(in->type) - type_bits(in->source_type)); }
 
 LANE_FUNCTION(floats_to_pair) { return one_float(in, a) << 16 | one_float(in, b); }
 
 LANE_FUNCTION(float_to_tf32)
 {
     const uint64_t step = 1 << 13, magnitude = 0x7fffffff, infinity = 0x7f800000;
-    if ((a & magnitude) > infinity)
+    bool nan = (a & magnitude) > infinity;
+    if (nan && !(in->modifiers & TIES_AWAY))
         return magnitude & -step;
     if (in->modifiers & RELU && a > magnitude)
         return 0;
     if (in->modifiers & TIES_AWAY)
-        a += step / 2;
+        a += nan ? 0 : step / 2; /* it is integer arithmetic, which cuts a NaN short */
     else if ((in->modifiers & ROUNDING) == ROUND_NEAREST)
         a += step / 2 - 1 + (a / step & 1);
     a &= -step;
-    return in->modifiers & STAYS_FINITE && (a & magnitude) == infinity ? a - step : a;
+    return in->modifiers & STAYS_FINITE && (a & magnitude) >= infinity ? a - step : a;
 }
 
 /** cvt.pack: saturates two integers, and shifts them in below what c holds. */
@@ -139,8 +165,21 @@ static void choose_for_integers(struct scalar *s)
         s->fast = run_low_word;
 }
 
+static lane_function *choose_for_floats(const struct scalar *s)
+{
+    if (s->type == PTX_TF32)
+        return float_to_tf32;
+    if (element_type(s->type) != s->type)
+        return floats_to_pair;
+    bool exact = s->type == s->source_type ? type_in(s->type, TYPES_REAL)
+                                           : s->type == PTX_F32 && s->source_type == PTX_BF16;
+    return exact && s->modifiers <= ROUNDING ? float_as_it_is : float_to_float;
+}
+
 static void decode_convert(struct decoder *d)
 {
+    if (decode_fp8(d))
+        return;
     const unsigned sources = TYPES_INTEGER | TYPES_REAL | 1 << PTX_F16 | 1 << PTX_BF16;
     struct scalar s = {.input_count = 1, .modifiers = take_float_modifiers(d)};
     s.type = take_type(d, TYPES_ANY & ~TYPES_PRED);
@@ -150,8 +189,6 @@ static void decode_convert(struct decoder *d)
     s.modifiers |= s.type == PTX_TF32 && take(d, ".rna") ? TIES_AWAY : 0;
     s.modifiers |= take(d, ".satfinite") ? STAYS_FINITE : 0;
     bool to_integer = type_in(s.type, TYPES_INTEGER), packed = element_type(s.type) != s.type;
-    if (type_in(s.source_type, TYPES_INTEGER) && packed)
-        unsupported(d, NULL);
     if (type_in(s.source_type, TYPES_INTEGER) && to_integer)
         choose_for_integers(&s);
     else if (type_in(s.source_type, TYPES_INTEGER))
@@ -159,7 +196,7 @@ static void decode_convert(struct decoder *d)
     else if (to_integer)
         s.lane = float_to_integer;
     else
-        s.lane = s.type == PTX_TF32 ? float_to_tf32 : packed ? floats_to_pair : float_to_float;
+        s.lane = choose_for_floats(&s);
     if (packed) {
         s.input_count = 2;
         s.taint = TAINT_PAIRS;

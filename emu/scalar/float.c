@@ -13,7 +13,8 @@
 
 #include <math.h>
 
-enum { KEEPS_NAN = FIRST_OWN_MODIFIER, XOR_SIGN = FIRST_OWN_MODIFIER << 1, OPERATION_SHIFT = 12 };
+enum { KEEPS_NAN = FIRST_OWN_MODIFIER, XOR_SIGN = FIRST_OWN_MODIFIER << 1 };
+enum { APPROXIMATE = FIRST_OWN_MODIFIER << 2, OPERATION_SHIFT = 12 };
 
 enum operation {
     FMA,
@@ -36,8 +37,9 @@ enum operation {
     TANH,
 };
 
-/** a * b + c for 16-bit formats. Moving an inexact sum off any tie makes a second rounding safe. */
-static double fused_16(double a, double b, double c)
+/** a * b + c for the narrow formats. Moving an inexact sum off any tie makes a second rounding
+ * safe. */
+static double fused_off_ties(double a, double b, double c)
 {
     double product = a * b, sum = product + c, part = sum - product;
     double error = (product - (sum - part)) + (c - part);
@@ -45,11 +47,16 @@ static double fused_16(double a, double b, double c)
     return isfinite(sum) && error != 0 && even ? nextafter(sum, error * INFINITY) : sum;
 }
 
-static double fused(enum ptx_type type, double a, double b, double c)
+/** Rounding twice in the same direction does no harm. */
+static double fused(enum ptx_type type, uint32_t modifiers, double a, double b, double c)
 {
-    if (type == PTX_F32)
-        return fmaf((float)a, (float)b, (float)c);
-    return type == PTX_F64 ? fma(a, b, c) : fused_16(a, b, c);
+    return type == PTX_F64 || modifiers & ROUNDING ? fma(a, b, c) : fused_off_ties(a, b, c);
+}
+
+/** div.approx multiplies by the reciprocal, which it flushes if that is subnormal. */
+static double quotient(uint32_t modifiers, double a, double b)
+{
+    return modifiers & APPROXIMATE && fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b;
 }
 
 static double extreme(uint32_t modifiers, bool greater, double a, double b)
@@ -70,11 +77,11 @@ static double extreme(uint32_t modifiers, bool greater, double a, double b)
 static double compute(enum ptx_type type, uint32_t modifiers, double a, double b, double c)
 {
     switch ((enum operation)(modifiers >> OPERATION_SHIFT)) {
-    case FMA: return fused(type, a, b, c);
+    case FMA: return fused(type, modifiers, a, b, c);
     case ADD: return a + b;
     case SUB: return a - b;
     case MUL: return a * b;
-    case DIV: return a / b;
+    case DIV: return quotient(modifiers, a, b);
     case MIN: return extreme(modifiers, false, a, b);
     case MAX: return extreme(modifiers, true, a, b);
     case NEG: return -a;
@@ -105,6 +112,22 @@ LANE_FUNCTION(arithmetic)
     if (type != in->type)
         result |= one_element(type, in->modifiers, a >> 16, b >> 16, c >> 16) << 16;
     return result;
+}
+
+/** Which of several NaNs survives follows the operand order that ptxas usually picks. */
+LANE_FUNCTION(arithmetic_64)
+{
+    uint64_t result = one_element(PTX_F64, in->modifiers, a, b, c);
+    return in->modifiers >> OPERATION_SHIFT == DIV ? with_nan_64(result, a, b, 0)
+                                                   : with_nan_64(result, b, c, a);
+}
+
+/** rcp.approx.ftz.f64 and rsqrt.approx.ftz.f64 read and write only the high word. */
+LANE_FUNCTION(high_word_64)
+{
+    const uint64_t high_word = ~0ULL << 32;
+    uint64_t result = one_element(PTX_F64, in->modifiers, a & high_word, 0, 0);
+    return (is_nan_64(result) ? INT64_MAX : result) & high_word;
 }
 
 LANE_FUNCTION(copy_sign)
@@ -139,7 +162,7 @@ INLINED uint64_t fma_64(uint64_t a, uint64_t b, uint64_t c)
         uint64_t bits;
         double value;
     } x = {a}, y = {b}, z = {c};
-    return (union f64_bits){.value = fma(x.value, y.value, z.value)}.bits;
+    return with_nan_64((union f64_bits){.value = fma(x.value, y.value, z.value)}.bits, b, c, a);
 }
 
 FAST_FORM(run_fma_32, map_words, 3, fma_32)
@@ -157,21 +180,27 @@ static run_function *fast_form(enum operation which, enum ptx_type type)
     return type == PTX_F64 && which == FMA ? run_fma_64 : NULL;
 }
 
+static lane_function *lane_form(enum operation which, const struct scalar *s)
+{
+    if (which == COPYSIGN)
+        return copy_sign;
+    if (s->type != PTX_F64)
+        return arithmetic;
+    return s->modifiers & FLUSH_SUBNORMALS ? high_word_64 : arithmetic_64;
+}
+
 static void decode_float(struct decoder *d)
 {
     enum operation which = (enum operation)opcode_variant(d);
-    struct scalar s = {.lane = which == COPYSIGN ? copy_sign : arithmetic,
-                       .input_count = which == FMA  ? 3
-                                      : which < NEG ? 2
-                                                    : 1};
+    struct scalar s = {.input_count = which == FMA ? 3 : which < NEG ? 2 : 1};
     s.type = s.source_type = take_type(d, TYPES_FLOAT);
     s.modifiers = take_float_modifiers(d);
     if (which == MIN || which == MAX) {
         s.modifiers |= take(d, ".NaN") ? KEEPS_NAN : 0;
         s.modifiers |= take(d, ".xorsign") && take(d, ".abs") ? XOR_SIGN : 0;
     }
-    if (which == DIV || which >= RCP)
-        take(d, ".approx.full");
+    s.modifiers |= take_one_of(d, ".approx.full") == 0 ? APPROXIMATE : 0;
+    s.lane = lane_form(which, &s);
     s.fast = s.modifiers ? NULL : fast_form(which, s.type);
     s.modifiers |= (uint32_t)which << OPERATION_SHIFT;
     bool packed = element_type(s.type) != s.type;

@@ -73,16 +73,16 @@ static enum type format_of(enum ptx_type type)
     return type == PTX_F64 ? F64 : type == PTX_F16 ? F16 : type == PTX_BF16 ? BF16 : F32;
 }
 
-static double flushed(enum ptx_type type, double value)
+static double least_normal(enum ptx_type type)
 {
-    double least_normal = type == PTX_F64 ? 0x1p-1022 : type == PTX_F16 ? 0x1p-14 : 0x1p-126;
-    return fabs(value) < least_normal ? copysign(0, value) : value;
+    return type == PTX_F64 ? 0x1p-1022 : type == PTX_F16 ? 0x1p-14 : 0x1p-126;
 }
 
 double real_from(enum ptx_type type, uint32_t modifiers, uint64_t bits)
 {
     double value = value_of(format_of(type), bits);
-    return modifiers & FLUSH_SUBNORMALS ? flushed(type, value) : value;
+    return modifiers & FLUSH_SUBNORMALS && fabs(value) < least_normal(type) ? copysign(0, value)
+                                                                            : value;
 }
 
 /** bits_of() rounds a magnitude, so for 16 bits a directed rounding steps from the nearest. */
@@ -99,17 +99,27 @@ static uint64_t round_to_16_bits(enum type format, uint32_t rounding, double val
     return bits - (fabs(nearest) > fabs(value));
 }
 
+static uint64_t rounded(enum ptx_type type, uint32_t modifiers, double value)
+{
+    return modifiers & ROUNDING && type_bits(type) == 16
+               ? round_to_16_bits(format_of(type), modifiers & ROUNDING, value)
+               : bits_of(format_of(type), value);
+}
+
+/** A result is flushed if it is still too small once rounded to a normal number's precision. */
+static bool is_tiny(enum ptx_type type, uint32_t modifiers, double value)
+{
+    return fabs(value) < least_normal(type) &&
+           fabs(real_from(type, 0, rounded(type, modifiers, 2 * value))) < 2 * least_normal(type);
+}
+
 uint64_t real_to(enum ptx_type type, uint32_t modifiers, double value)
 {
-    enum type format = format_of(type);
     if (modifiers & SATURATE)
         value = value > 1 ? 1 : value > 0 ? value : 0;
     if (modifiers & RELU && value <= 0)
         value = 0;
-    uint64_t bits = modifiers & ROUNDING && type_bits(type) == 16
-                        ? round_to_16_bits(format, modifiers & ROUNDING, value)
-                        : bits_of(format, value);
-    if (modifiers & FLUSH_SUBNORMALS)
-        bits = bits_of(format, flushed(type, value_of(format, bits)));
-    return bits;
+    if (modifiers & FLUSH_SUBNORMALS && is_tiny(type, modifiers, value))
+        value = copysign(0, value);
+    return rounded(type, modifiers, value);
 }

@@ -81,6 +81,20 @@ INLINED uint32_t word_from(float value)
     return value != value ? 0x7fffffff : bits;
 }
 
+/** Whether 64 bits are an f64 NaN. */
+INLINED bool is_nan_64(uint64_t bits) { return bits << 1 > 0x7ffULL << 53; }
+
+/**
+ * Unlike the narrower formats, f64 passes NaNs on. Where `result` is a NaN, this gives the first
+ * NaN among the inputs, made quiet, or else the one that an invalid operation makes.
+ */
+INLINED uint64_t with_nan_64(uint64_t result, uint64_t first, uint64_t second, uint64_t third)
+{
+    uint64_t nan = is_nan_64(third) ? third : 0xfffULL << 52;
+    nan = is_nan_64(first) ? first : is_nan_64(second) ? second : nan;
+    return is_nan_64(result) ? nan | 1ULL << 51 : result;
+}
+
 /** One element of a floating-point type: for a packed pair, the type of each half. */
 INLINED enum ptx_type element_type(enum ptx_type type)
 {
@@ -147,3 +161,6 @@ INLINED void map_pairs(struct warp *w, const struct instruction *in, uint32_t la
     {                                                                                              \
         map(w, in, lanes, count, function);                                                        \
     }
+
+/** pairs.c: decodes a conversion to or from a pair of 8-bit floats. False if it is none. */
+bool decode_fp8(struct decoder *d);

@@ -1,0 +1,104 @@
+/**
+ * @file
+ * The packed pairs that only a few instructions know, and that are therefore no ptx_type: 16-bit
+ * integers, and 8-bit floats.
+ */
+#include "scalar.h"
+
+#include <math.h>
+
+enum { TAKES_LESS = FIRST_OWN_MODIFIER, TAKES_GREATER = FIRST_OWN_MODIFIER << 1 };
+enum { HAS_SIGN = FIRST_OWN_MODIFIER << 2, E5M2 = FIRST_OWN_MODIFIER << 3 };
+
+static uint64_t one_integer(uint32_t modifiers, uint64_t a, uint64_t b)
+{
+    enum ptx_type type = modifiers & HAS_SIGN ? PTX_S16 : PTX_U16;
+    int64_t x = (int64_t)extend(type, a), y = (int64_t)extend(type, b), result = x + y;
+    if (modifiers & (TAKES_LESS | TAKES_GREATER))
+        result = (x < y) == !!(modifiers & TAKES_LESS) ? x : y;
+    return modifiers & RELU && result < 0 ? 0 : (uint16_t)result;
+}
+
+LANE_FUNCTION(integer_pair)
+{
+    return one_integer(in->modifiers, a, b) | one_integer(in->modifiers, a >> 16, b >> 16) << 16;
+}
+
+static void decode_integer_pair(struct decoder *d)
+{
+    struct scalar s = {.lane = integer_pair,
+                       .type = PTX_B32,
+                       .source_type = PTX_B32,
+                       .taint = TAINT_HALVES,
+                       .input_count = 2};
+    s.modifiers = (uint32_t)opcode_variant(d) | (take(d, ".relu") ? RELU : 0);
+    decode_scalar(d, &s);
+}
+
+/** e5m2 is the high byte of an f16. e4m3 has no infinity, and one NaN of each sign. */
+static double from_fp8(uint32_t modifiers, uint64_t bits)
+{
+    if (modifiers & E5M2)
+        return real_from(PTX_F16, 0, (bits & 0xff) << 8);
+    if ((bits & 0x7f) == 0x7f)
+        return NAN;
+    return real_from(PTX_F16, 0, (bits & 0x80) << 8 | (bits & 0x7f) << 7) * 0x1p8;
+}
+
+/** Rounds to nearest, and never overflows. */
+static uint64_t to_fp8(uint32_t modifiers, double value)
+{
+    if (isnan(value))
+        return 0x7f;
+    if (modifiers & RELU && value <= 0)
+        return 0;
+    bool wide = modifiers & E5M2;
+    int fraction_bits = wide ? 2 : 3, least_exponent = wide ? -14 : -6;
+    double magnitude = fmin(fabs(value), wide ? 57344 : 448);
+    int exponent = max_of(ilogb(magnitude), least_exponent);
+    /* The significand's leading 1 adds to the exponent field, so rounding up carries into it. */
+    int bits = ((exponent - least_exponent) << fraction_bits) +
+               (int)rint(ldexp(magnitude, fraction_bits - exponent));
+    return (uint64_t)bits | (signbit(value) ? 0x80 : 0);
+}
+
+LANE_FUNCTION(narrow_to_fp8)
+{
+    enum ptx_type type = element_type(in->source_type);
+    uint64_t high = type == PTX_F16 ? a >> 16 : a, low = type == PTX_F16 ? a : b;
+    return to_fp8(in->modifiers, real_from(type, 0, high)) << 8 |
+           to_fp8(in->modifiers, real_from(type, 0, low));
+}
+
+LANE_FUNCTION(widen_from_fp8)
+{
+    return real_to(PTX_F16, in->modifiers, from_fp8(in->modifiers, a >> 8)) << 16 |
+           real_to(PTX_F16, in->modifiers, from_fp8(in->modifiers, a));
+}
+
+bool decode_fp8(struct decoder *d)
+{
+    int format = take_one_of(d, ".e4m3x2.e5m2x2");
+    if (format < 0)
+        return false;
+    bool narrows = take(d, ".satfinite");
+    enum ptx_type other = take_type(d, 1 << PTX_F32 | 1 << PTX_F16X2);
+    decode_scalar(d, &(struct scalar){.lane = narrows ? narrow_to_fp8 : widen_from_fp8,
+                                      .type = narrows ? PTX_B16 : other,
+                                      .source_type = narrows ? other : PTX_B16,
+                                      .modifiers = take_float_modifiers(d) | (format ? E5M2 : 0),
+                                      .input_count = other == PTX_F32 ? 2 : 1});
+    return true;
+}
+
+const struct opcode pair_opcodes[] = {
+    {"add.u16x2", decode_integer_pair, 0, 0},
+    {"add.s16x2", decode_integer_pair, 0, HAS_SIGN},
+    {"min.u16x2", decode_integer_pair, 0, TAKES_LESS},
+    {"min.s16x2", decode_integer_pair, 0, TAKES_LESS | HAS_SIGN},
+    {"min.relu.s16x2", decode_integer_pair, 0, TAKES_LESS | HAS_SIGN | RELU},
+    {"max.u16x2", decode_integer_pair, 0, TAKES_GREATER},
+    {"max.s16x2", decode_integer_pair, 0, TAKES_GREATER | HAS_SIGN},
+    {"max.relu.s16x2", decode_integer_pair, 0, TAKES_GREATER | HAS_SIGN | RELU},
+    {0},
+};
