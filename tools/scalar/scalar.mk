@@ -1,0 +1,17 @@
+# What the emulator is held to: an H100's scalar instructions (tests/data/README.md).
+SCALAR := $(BUILD)/check/scalar
+SCALAR_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard tools/scalar/*.c)) \
+    emu/scalar/patterns.c emu/scalar/spellings.c tools/check/emulator.c \
+    common/error.c common/random.c)
+
+$(SCALAR): $(call objects,tools/scalar/main.c common/gpu.c) $(SCALAR_OBJECTS) $(EMU_ARCHIVE)
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/tests/tools/scalar/tests/scalar_test: $(SCALAR_OBJECTS) | $(SCALAR)
+
+.PHONY: record-scalar
+record: record-scalar
+record-scalar:
+	@$(call build_first,$(SCALAR))
+	@$(SCALAR) record
