@@ -7,7 +7,7 @@ EMU_PTDS := Memcpy Memcpy2D Memcpy3D MemcpyToSymbol MemcpyFromSymbol Memset Mems
 EMU_PTSZ := $(EMU_PTDS:=Async) MallocAsync FreeAsync MemPrefetchAsync LaunchKernel \
     LaunchKernelExC LaunchHostFunc EventRecord EventRecordWithFlags StreamAddCallback \
     StreamAttachMemAsync StreamGetFlags StreamGetPriority StreamIsCapturing StreamQuery \
-    StreamSetAttribute StreamSynchronize StreamWaitEvent
+    GetDriverEntryPoint GetDriverEntryPointByVersion StreamSetAttribute StreamSynchronize StreamWaitEvent
 EMU_V2 := EventElapsedTime MemAdvise MemPrefetchAsync
 emu_aliases = $(foreach name,$(2),-Wl,--defsym=$(name)$(1)=$(name))
 

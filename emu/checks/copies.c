@@ -157,6 +157,11 @@ void complete_copies(struct cluster *c, const struct mbarrier *m)
     }
 }
 
+bool is_copy_in_flight(const struct cluster *c, uint32_t offset)
+{
+    return c->races->copier[offset >> c->races->shared.shift];
+}
+
 void drop_copies(struct cluster *c, bool free_lists)
 {
     for (struct warp *w = c->warps; w < c->warps + c->launch->cluster_warps; w++) {

@@ -4,6 +4,8 @@
  */
 #include "observers.h"
 
+#include "../hopper/async_races.h"
+#include "../hopper/register_hazards.h"
 #include "order.h"
 #include "profile.h"
 #include "races.h"
@@ -32,6 +34,10 @@ void observe_new_storage(struct cluster *c)
         races_new_storage(c);
         taint_new_storage(c);
     }
+    if (c->launch->checked && c->launch->program->uses_async_proxy) {
+        async_new_storage(c);
+        hazards_new_storage(c);
+    }
     if (c->launch->profiled)
         profile_new_storage(c);
 }
@@ -51,6 +57,10 @@ void observe_cluster_start(struct cluster *c)
         races_start_cluster(c);
         taint_start_cluster(c);
     }
+    if (c->async) {
+        async_start_cluster(c);
+        hazards_start_cluster(c);
+    }
 }
 
 void observe_instruction(struct warp *w, const struct instruction *in, uint32_t lanes,
@@ -58,6 +68,8 @@ void observe_instruction(struct warp *w, const struct instruction *in, uint32_t 
 {
     if (w->taint)
         taint_instruction(w, in, lanes, admitted);
+    if (w->hazards && admitted)
+        check_register_hazards(w, in);
     if (w->cluster->tallies)
         profile_instruction(w, in, admitted);
 }
@@ -69,6 +81,8 @@ void observe_access(struct warp *w, const struct access *a)
         if (a->in->memory.matrix)
             order_lanes(w, ALL_LANES);
         check_races(w, a);
+        if (w->cluster->async)
+            check_against_async(w, a);
         if (a->in->memory.matrix)
             order_lanes(w, ALL_LANES);
         if (a->in->memory.strength != WEAK && a->kind != ACCESS_READ)

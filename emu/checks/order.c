@@ -20,7 +20,7 @@ static void join(uint32_t *into, const uint32_t *from, uint32_t count)
 /** A clock that belongs to the running cluster: made, or set back, if need be. */
 static struct clock *current(struct cluster *c, struct clock **clock)
 {
-    size_t time_bytes = c->launch->cluster_warps * sizeof(uint32_t);
+    size_t time_bytes = clock_entries(c->launch) * sizeof(uint32_t);
     if (!*clock) {
         *clock = arena_allocate(&c->arena, sizeof **clock + time_bytes);
     } else if ((*clock)->cluster != c->number) {
@@ -37,7 +37,7 @@ void order_merge(struct cluster *c, struct clock **into, const struct clock *fro
     if (!from || from->cluster != c->number)
         return;
     struct clock *clock = current(c, into);
-    join(clock->time, from->time, c->launch->cluster_warps);
+    join(clock->time, from->time, clock_entries(c->launch));
     if (from->flags.count)
         merge_flags(&clock->flags, &from->flags);
 }

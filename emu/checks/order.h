@@ -28,6 +28,14 @@ struct clock {
     uint32_t time[]; /**< each warp's accesses up to this time are known */
 };
 
+/** A clock's entries: the warps', then room for the signals of hopper/async_races.h. */
+static inline uint32_t clock_entries(const struct launch *l)
+{
+    enum { SIGNALS_IN_A_BLOCK = 128 };
+    return l->cluster_warps +
+           (l->program->uses_async_proxy ? SIGNALS_IN_A_BLOCK * l->cluster_blocks : 0);
+}
+
 /** A warp's place in the order. */
 struct warp_order {
     uint32_t now;

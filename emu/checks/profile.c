@@ -151,6 +151,16 @@ void profile_access(struct warp *w, const struct access *a)
         *worst = (struct candidate){sample_of(c->launch, a, cost), c->number};
 }
 
+void profile_bulk_row(struct warp *w, const struct access *a)
+{
+    struct emu_counts *counts = &w->cluster->tallies[pc_of(w, a->in)].counts;
+    uint64_t start = a->allocation->address + a->origin + a->offsets[first_lane(a->lanes)];
+    counts->global_requests++;
+    counts->global_bytes += a->bytes;
+    counts->global_sectors += (start % SECTOR_BYTES + a->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+    counts->global_sectors_ideal += (a->bytes + SECTOR_BYTES - 1) / SECTOR_BYTES;
+}
+
 static void add_counts(struct emu_counts *to, const struct emu_counts *from)
 {
     to->instructions += from->instructions;

@@ -17,5 +17,8 @@ void profile_instruction(struct warp *w, const struct instruction *in, uint32_t 
 /** Counts an access's wavefronts or sectors. */
 void profile_access(struct warp *w, const struct access *a);
 
+/** Counts a row that a bulk copy reads or writes in global memory. */
+void profile_bulk_row(struct warp *w, const struct access *a);
+
 /** Publishes the launch's profile. */
 void profile_end_launch(struct launch *l);

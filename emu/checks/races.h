@@ -41,3 +41,6 @@ void attach_copies(struct warp *w, uint32_t lanes, const struct mbarrier *m);
 
 /** Completes the copies of an mbarrier's past phases, now that some thread has waited for it. */
 void complete_copies(struct cluster *c, const struct mbarrier *m);
+
+/** Whether a copy to the byte at an offset in a cluster's shared memory has yet to complete. */
+bool is_copy_in_flight(const struct cluster *c, uint32_t offset);

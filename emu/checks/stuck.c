@@ -4,6 +4,7 @@
  */
 #include "stuck.h"
 
+#include "../hopper/waiting.h"
 #include "../machine/mbarriers.h"
 #include "../state.h"
 #include "bounds.h"
@@ -142,6 +143,11 @@ void report_all_blocked(struct cluster *c)
 static struct phrase awaited_phrase(const struct launch *l, const struct mbarrier *m)
 {
     struct access place = {.offsets = {m->offset}, .space = SPACE_SHARED};
+    if (m->pending_bytes < 0)
+        return phrase("on the mbarrier at %s, whose phase %u has had %lld bytes more than it "
+                      "expects, and still waits for %lld of its %lld arrivals",
+                      place_phrase(l, &place, 0).text, m->phase, (long long)-m->pending_bytes,
+                      (long long)m->pending, (long long)m->expected);
     return phrase("on the mbarrier at %s, whose phase %u still waits for %lld of its %lld arrivals "
                   "and for %lld bytes",
                   place_phrase(l, &place, 0).text, m->phase, (long long)m->pending,
@@ -157,6 +163,10 @@ void report_endless_spin(struct cluster *c, bool blocks_left)
             spinner = w;
     if (!spinner)
         return;
+    /* In a stalled ring every barrier lacks arrivals. One that lacks bytes is the cause. */
+    for (const struct warp *w = c->warps + c->launch->cluster_warps; w-- > c->warps;)
+        if (w->path_count && w->last_poll && (w->awaited ? w->awaited->pending_bytes : 0))
+            spinner = w;
     struct phrase name = name_of(spinner, first_lane(spinner->last_poll_lanes));
     struct draft draft = {
         EMU_DEADLOCK, EMU_ERROR, spinner->last_poll->site,
@@ -169,6 +179,9 @@ void report_endless_spin(struct cluster *c, bool blocks_left)
         draft.mend = "make the count, the expected bytes and the phase agree with what arrives";
         draft.other_site = spinner->awaited->initialised_by->site;
         draft.other_note = phrase("the mbarrier is initialised here");
+    } else if (spinner->waits_for) {
+        draft.message = phrase("%s waits for ever for %s", name.text, spinner->waits_for->what);
+        draft.mend = spinner->waits_for->mend;
     } else if (blocks_left) {
         draft.mend = "check that something sets the flag; an H100 cannot hold this whole grid at "
                      "once, so a block may wait only for blocks with lower indices";

@@ -60,6 +60,12 @@ static inline uint32_t origin_through(const struct warp *w, const struct instruc
 /** Carries taint between registers and memory. */
 void taint_access(struct warp *w, const struct access *a);
 
+/** The shadow of a cluster's shared memory, or NULL in an unchecked launch. */
+uint8_t *shared_shadow(const struct cluster *c);
+
+/** Where the uninitialised bits among up to 16 bytes of it come from, or 0 if there are none. */
+uint32_t shared_origin(const struct cluster *c, uint32_t offset, uint32_t bytes);
+
 /** Takes the value from some of a warp's local memory, or gives it one. */
 void taint_local(struct warp *w, size_t place, size_t bytes, bool unset);
 

@@ -174,6 +174,19 @@ void taint_access(struct warp *w, const struct access *a)
         load(w, a, shadow);
 }
 
+uint8_t *shared_shadow(const struct cluster *c) { return c->taint ? c->taint->shadow : NULL; }
+
+uint32_t shared_origin(const struct cluster *c, uint32_t offset, uint32_t bytes)
+{
+    static const uint8_t known[16];
+    if (!c->taint || memcmp(c->taint->shadow + offset, known, bytes) == 0)
+        return 0;
+    while (!c->taint->shadow[offset])
+        offset++;
+    uint32_t origin = c->taint->origins[offset / WORD];
+    return origin ? origin : FROM_LOAD;
+}
+
 void taint_local(struct warp *w, size_t place, size_t bytes, bool unset)
 {
     if (w->taint)

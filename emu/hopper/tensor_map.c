@@ -34,7 +34,8 @@ static const char *check_addresses(const void *map, const void *address, int int
     if (!map || (uintptr_t)map % TENSOR_MAP_ALIGNMENT)
         return refuse("tensorMap is %p, but must point to a %d-byte boundary", map,
                       TENSOR_MAP_ALIGNMENT);
-    unsigned alignment = alignment_for(interleave), past = (uintptr_t)address % alignment;
+    unsigned alignment = alignment_for(interleave);
+    unsigned past = (unsigned)((uintptr_t)address % alignment);
     if (past)
         return refuse("globalAddress is %u bytes past a %u-byte boundary, but must be on one", past,
                       alignment);
@@ -135,13 +136,23 @@ const char *emu_encode_tensor_map(void *map, int type, uint32_t rank, void *addr
     return NULL;
 }
 
+bool is_tensor_map(const struct tensor_map *map)
+{
+    bool sound = map->magic == TENSOR_MAP_MAGIC && map->rank >= 1 && map->rank <= TENSOR_MAX_RANK &&
+                 !check_choices(map->type, map->interleave, map->swizzle, 0, 0) &&
+                 map->strides[0] == element_bytes[map->type] && !check_box_row(map);
+    for (uint32_t i = 0; sound && i < map->rank; i++)
+        sound = !check_dimension(i, map->sizes[i], map->box[i], map->steps[i]);
+    return sound;
+}
+
 const char *emu_move_tensor_map(void *map, void *address)
 {
     const char *refusal = check_addresses(map, address, 0);
     if (refusal)
         return refusal;
     struct tensor_map *made = map;
-    if (made->magic != TENSOR_MAP_MAGIC)
+    if (!is_tensor_map(made))
         return refuse("tensorMap has not been encoded");
     if (!(refusal = check_addresses(map, address, made->interleave)))
         made->address = (uintptr_t)address;

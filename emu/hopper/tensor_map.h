@@ -39,10 +39,13 @@ struct tensor_map {
     uint16_t box[TENSOR_MAX_RANK];     /**< the elements that a copy spans */
     uint8_t steps[TENSOR_MAX_RANK];    /**< from one element that it takes to the next */
     uint8_t rank, type, interleave, swizzle;
-    bool fills_nan; /**< or else zeros, outside the tensor */
+    uint8_t fills_nan; /**< or else zeros, outside the tensor */
 };
 
 enum { TENSOR_MAP_MAGIC = 0x70614d54 };
+
+/** Whether some bytes are a map that was encoded here, and that a copy can safely follow. */
+bool is_tensor_map(const struct tensor_map *map);
 
 #pragma GCC visibility push(default)
 

@@ -39,6 +39,13 @@ struct access {
 /** The bits of a shared address that hold 1 + the rank of another block of the cluster, or 0. */
 enum { SHARED_RANK_SHIFT = 24 };
 
+/** The same shared address, plain or generic, in one of the cluster's blocks. */
+static inline uint64_t address_in_block(const struct launch *l, uint64_t address, uint32_t rank)
+{
+    uint64_t named = l->explicit_cluster || rank ? rank + 1 : 0;
+    return (address & ~(UINT64_C(0xff) << SHARED_RANK_SHIFT)) | named << SHARED_RANK_SHIFT;
+}
+
 /** Adds an offset to an operand, and makes the sums generic addresses. */
 void find_addresses(const struct warp *w, struct operand base, int64_t offset, enum space space,
                     struct addresses *addresses);

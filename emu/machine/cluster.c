@@ -74,7 +74,7 @@ static void start_warp(struct warp *w)
     w->converging = w->gathering = w->at_barrier = w->carry = w->poll_count = 0;
     w->spinning = false;
     w->last_poll = NULL;
-    w->time = 0;
+    w->time = w->wgmma_groups = w->cluster_arrivals = 0;
     w->path_count = 0;
     if (l->program->routine_count > 1)
         drop_calls(w);

@@ -49,7 +49,9 @@ struct warp {
     uint32_t poll_count;
     const struct instruction *last_poll;
     uint32_t last_poll_lanes;
-    const struct mbarrier *awaited; /**< what the last poll waited for, if it was an mbarrier */
+    const struct mbarrier *awaited;  /**< what the last poll waited for, if it was an mbarrier */
+    const struct awaited *waits_for; /**< or if it was other warps (hopper/waiting.h) */
+    uint32_t wgmma_groups, cluster_arrivals; /**< how many it has committed, and made */
 
     uint8_t *local;                /**< each lane's local memory, one after another */
     lane_row frame;                /**< where each lane's current frame starts in that */
@@ -59,6 +61,8 @@ struct warp {
     struct warp_order *order;
     struct warp_copies *copies;
     struct warp_taint *taint;
+    struct warp_hazards *hazards;
+    struct clock *warpgroup_clock; /**< in the first of the four */
 };
 
 /** One of a block's barriers. */
@@ -109,6 +113,8 @@ struct cluster {
     struct cluster_order *order;
     struct cluster_races *races;
     struct memory_taint *taint;
+    struct async_history *async;
+    struct clock *barrier_clocks[2];
     struct tally *tallies;
     struct table filed; /**< the findings that it has filed */
 };

@@ -69,6 +69,7 @@ void note_poll(struct warp *w, const struct instruction *in, uint32_t lanes, uin
     w->last_poll = in;
     w->last_poll_lanes = lanes;
     w->awaited = NULL;
+    w->waits_for = NULL;
     for (uint32_t i = 0; i < w->poll_count && i < REMEMBERED_POLLS; i++) {
         if (w->polls[i] == digest) {
             w->spinning = true;

@@ -10,7 +10,8 @@
 extern const struct opcode integer_opcodes[], bit_opcodes[], float_opcodes[], compare_opcodes[],
     convert_opcodes[], pair_opcodes[], move_opcodes[], control_opcodes[], call_opcodes[],
     barrier_opcodes[], exchange_opcodes[], load_store_opcodes[], atomic_opcodes[],
-    async_copy_opcodes[], mbarrier_opcodes[], ldmatrix_opcodes[], mma_opcodes[], wmma_opcodes[];
+    async_copy_opcodes[], mbarrier_opcodes[], ldmatrix_opcodes[], mma_opcodes[], wmma_opcodes[],
+    wgmma_opcodes[], warpgroup_opcodes[], bulk_copy_opcodes[], cluster_opcodes[];
 
 static const struct opcode *const families[] = {
     /* scalar/ */
@@ -33,6 +34,11 @@ static const struct opcode *const families[] = {
     ldmatrix_opcodes,
     mma_opcodes,
     wmma_opcodes,
+    /* hopper/ */
+    wgmma_opcodes,
+    warpgroup_opcodes,
+    bulk_copy_opcodes,
+    cluster_opcodes,
 };
 
 enum { SCALAR_FAMILIES = 6 };

@@ -58,8 +58,9 @@ enum instruction_flag {
     BRANCHES = 1 << 4,   /**< to `target` */
     LEAVES = 1 << 5,     /**< the lanes that execute it do not go on to the next instruction */
     READS_MEMORY = 1 << 6,
-    WRITES_MEMORY = 1 << 7,       /**< with either of these, the first input is the address */
-    CONTINUATION = 1 << 8,        /**< not the first part of its PTX instruction, so not counted */
+    WRITES_MEMORY = 1 << 7, /**< with either of these, the first input is the address */
+    CONTINUATION = 1 << 8,  /**< not the first part of its PTX instruction, so not counted */
+    KEEPS_ROWS = 1 << 9,    /**< it goes on using its registers, so no others share their rows */
     MAY_REPEAT_FOR_EVER = 1 << 9, /**< it is in a loop that no count or clock will end */
     READS_CLOCK = 1 << 10,
 };
@@ -166,7 +167,8 @@ struct program {
     struct preset *presets;
     uint32_t length, routine_count, array_count, preset_count, row_count;
     uint32_t static_shared_bytes, dynamic_shared_address;
-    bool stores_anywhere; /**< some store's address comes from memory, and not from a preset */
+    bool stores_anywhere;  /**< some store's address comes from memory, and not from a preset */
+    bool uses_async_proxy; /**< it has a wgmma or a bulk copy */
 };
 
 /** A kernel's program, which is decoded on the first call. The caller holds the core's lock. */

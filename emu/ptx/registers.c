@@ -34,16 +34,22 @@ static bool overwrites(const struct allocator *a, const struct instruction *in,
     return !(in->flags & GUARDED) || a->d->registers[output.row].kind == REGISTER_TEMPORARY;
 }
 
+static void make_lasting(struct allocator *a, struct operand operand)
+{
+    if (!is_allocated_here(a, operand) || a->usage[operand.row].lasting)
+        return;
+    a->lasting[a->lasting_count++] = operand.row;
+    a->usage[operand.row].lasting = a->lasting_count;
+}
+
 static void note_use(struct allocator *a, struct operand operand, uint32_t block, uint32_t index,
                      bool defines)
 {
     if (!is_allocated_here(a, operand))
         return;
     struct usage *u = &a->usage[operand.row];
-    if (!u->lasting && (u->block ? u->block != block + 1 : !defines)) {
-        a->lasting[a->lasting_count++] = operand.row;
-        u->lasting = a->lasting_count;
-    }
+    if (u->block ? u->block != block + 1 : !defines)
+        make_lasting(a, operand);
     u->block = block + 1;
     u->last_use = index;
 }
@@ -57,6 +63,8 @@ static void find_usage(struct allocator *a, const struct flow_graph *g)
             for (int k = in->operand_count; k-- > 0;) /* inputs first */
                 note_use(a, in->operands[k], b, i,
                          k < in->output_count && overwrites(a, in, in->operands[k]));
+            for (int k = 0; in->flags & KEEPS_ROWS && k < in->operand_count; k++)
+                make_lasting(a, in->operands[k]);
         }
     }
 }

@@ -1,0 +1,270 @@
+/**
+ * @file
+ * cp.async.bulk, with a tensor map or without: its operands and their rules; its groups; and the
+ * proxy fence.
+ */
+#include "../checks/bounds.h"
+#include "../checks/findings.h"
+#include "../instructions/family.h"
+#include "../ptx/decoding.h"
+#include "transfer.h"
+
+#include <string.h>
+
+enum { TILE_ALIGNMENT = 128 };
+
+/** A copy's inputs. FAR is its tensor map, or else the end of it that is not the tile. */
+enum { TILE, FAR, MBARRIER, MASK, SIZE, CORNER = SIZE, MOST_INPUTS = CORNER + TENSOR_MAX_RANK };
+
+/** A copy, as its `details`. */
+struct bulk_copy {
+    int64_t offsets[MBARRIER + 1];
+    enum space far_space;
+    int rank; /* 0 if it has no tensor map */
+    bool inward, multicast;
+};
+
+static _Noreturn void refuse(const struct transfer *t, enum emu_kind kind, struct phrase does)
+{
+    enum emu_status status = kind == EMU_MISALIGNED      ? EMU_MISALIGNED_ADDRESS
+                             : kind == EMU_NOT_SUPPORTED ? EMU_UNSUPPORTED
+                                                         : EMU_ILLEGAL_INSTRUCTION;
+    report_fault(t->w, t->in, t->lane, kind, status, does.text);
+}
+
+static uint32_t word_input(const struct transfer *t, int input)
+{
+    return operand_row(t->w, t->in, input)[t->lane];
+}
+
+static uint64_t address_input(const struct transfer *t, int input)
+{
+    const struct bulk_copy *copy = t->in->details;
+    uint64_t address =
+        read_lane(t->w, t->in->operands[input], t->lane) + (uint64_t)copy->offsets[input];
+    return input != FAR || copy->far_space == SPACE_SHARED
+               ? in_window(SHARED_WINDOW, (uint32_t)address)
+               : address;
+}
+
+static void demand_alignment(const struct transfer *t, uint64_t address, uint32_t alignment,
+                             const char *what)
+{
+    if (address % alignment)
+        refuse(t, EMU_MISALIGNED,
+               phrase("gives a bulk copy %s %u bytes past a %u-byte boundary; it needs %u-byte "
+                      "alignment",
+                      what, (unsigned)(address % alignment), alignment, alignment));
+}
+
+static void read_tensor_map(struct transfer *t, int rank)
+{
+    uint64_t address = address_input(t, FAR);
+    struct access a = locate_bytes(t, address, ACCESS_READ, TENSOR_MAP_BYTES);
+    if (a.space != SPACE_GLOBAL && a.space != SPACE_PARAMETER)
+        refuse(t, EMU_OUT_OF_BOUNDS,
+               phrase("gives a bulk copy a tensor map in %s memory; it must be a const "
+                      "__grid_constant__ parameter, or in constant or global memory",
+                      a.space == SPACE_LOCAL ? "local" : "shared"));
+    demand_alignment(t, address, TENSOR_MAP_ALIGNMENT, "a tensor map");
+    memcpy(&t->map, a.memory + a.offsets[t->lane], sizeof t->map);
+    if (!is_tensor_map(&t->map))
+        refuse(t, EMU_UNINITIALIZED,
+               phrase("gives a bulk copy a tensor map that cuTensorMapEncodeTiled() did not make"));
+    if (t->map.rank != rank)
+        refuse(t, EMU_OUT_OF_BOUNDS,
+               phrase("gives %d coordinates for a tensor map of rank %d", rank, t->map.rank));
+    if (t->map.interleave)
+        refuse(t, EMU_NOT_SUPPORTED,
+               phrase("uses an interleaved tensor map, which the emulator does not implement"));
+}
+
+static void describe_box(struct transfer *t, const struct bulk_copy *copy)
+{
+    read_tensor_map(t, copy->rank);
+    t->row_bytes = t->map.box[0] * (uint32_t)t->map.strides[0];
+    for (int i = 0; i < copy->rank; i++) {
+        t->corner[i] = (int32_t)word_input(t, CORNER + i);
+        t->rows *= i ? (uint32_t)ceil_div(t->map.box[i], t->map.steps[i]) : 1;
+        if (t->rows > MAX_SHARED_BYTES / CHUNK_BYTES)
+            refuse(t, EMU_OUT_OF_BOUNDS, phrase("copies a box that is larger than shared memory"));
+        if (t->corner[i] < 0 && !copy->inward)
+            refuse(t, EMU_OUT_OF_BOUNDS,
+                   phrase("stores a box at coordinate %d; only a load may start before its tensor",
+                          t->corner[i]));
+    }
+    demand_alignment(t, (uint64_t)t->corner[0] * t->map.strides[0], CHUNK_BYTES,
+                     "a box that starts");
+    demand_alignment(t, address_input(t, TILE), TILE_ALIGNMENT, "a shared tile that starts");
+}
+
+static void describe_row(struct transfer *t)
+{
+    t->map.address = address_input(t, FAR);
+    t->row_bytes = word_input(t, SIZE);
+    demand_alignment(t, t->map.address, CHUNK_BYTES, "an address");
+    demand_alignment(t, address_input(t, TILE), CHUNK_BYTES, "a shared address");
+    if (t->row_bytes % CHUNK_BYTES)
+        refuse(t, EMU_MISALIGNED,
+               phrase("gives a bulk copy a size of %u bytes, which is not a multiple of %d",
+                      t->row_bytes, CHUNK_BYTES));
+}
+
+/** Each block in the mask gets the bytes, and the signal, at the same addresses of its own. */
+static void multicast(const struct transfer *t)
+{
+    const struct launch *l = t->w->cluster->launch;
+    uint32_t mask = word_input(t, MASK) & UINT16_MAX;
+    if (mask >> l->cluster_blocks)
+        refuse(t, EMU_OUT_OF_BOUNDS,
+               phrase("multicasts with the mask %#x, and its cluster has %u block%s", mask,
+                      l->cluster_blocks, l->cluster_blocks == 1 ? "" : "s"));
+    while (mask) {
+        uint32_t rank = (uint32_t)pop_lane(&mask);
+        copy_in(t, address_in_block(l, address_input(t, TILE), rank),
+                address_in_block(l, address_input(t, MBARRIER), rank));
+    }
+}
+
+static void run_copy(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    const struct bulk_copy *copy = in->details;
+    while (lanes) {
+        struct transfer t = {w, in, pop_lane(&lanes), .rows = 1};
+        if (copy->rank)
+            describe_box(&t, copy);
+        else
+            describe_row(&t);
+        if (!t.row_bytes)
+            continue;
+        if (!copy->inward)
+            copy_out(&t, address_input(&t, TILE));
+        else if (copy->multicast)
+            multicast(&t);
+        else
+            copy_in(&t, address_input(&t, TILE), address_input(&t, MBARRIER));
+    }
+}
+
+static void read_place(struct decoder *d, struct bulk_copy *copy, struct operand *inputs, int input)
+{
+    if (input == FAR && copy->rank) { /* [map, {coordinates}] */
+        lex_expect(&d->lexer, "[");
+        inputs[FAR] = read_source(d, PTX_U64);
+        read_sources(d, PTX_S32, copy->rank, inputs + CORNER);
+        lex_expect(&d->lexer, "]");
+        accept_mark(d, ",");
+        return;
+    }
+    struct address address = read_address(d);
+    inputs[input] = address.base;
+    copy->offsets[input] = address.offset;
+}
+
+static void take_shape_of_copy(struct decoder *d, struct bulk_copy *copy)
+{
+    if (take(d, ".tensor")) {
+        copy->rank = 1 + take_one_of(d, ".1d.2d.3d.4d.5d");
+        take(d, ".tile");
+    }
+    take(d, ".L2::cache_hint");
+}
+
+static void decode_copy(struct decoder *d)
+{
+    struct bulk_copy *copy = decoder_allocate(d, sizeof *copy);
+    take_shape_of_copy(d, copy);
+    copy->inward = take(d, ".mbarrier::complete_tx::bytes");
+    copy->multicast = copy->inward && take(d, ".multicast::cluster");
+    copy->far_space = take(d, ".global") ? SPACE_GLOBAL : take_space(d);
+    if (take_space(d) != SPACE_SHARED || (!copy->inward && !take(d, ".bulk_group")) ||
+        d->suffix_count)
+        unsupported(d, NULL);
+    struct operand inputs[MOST_INPUTS];
+    for (int i = 0; i < MOST_INPUTS; i++)
+        inputs[i] = constant(d, PTX_U32, 0);
+    read_place(d, copy, inputs, copy->inward ? TILE : FAR);
+    read_place(d, copy, inputs, copy->inward ? FAR : TILE);
+    if (!copy->rank)
+        inputs[SIZE] = read_source(d, PTX_U32);
+    if (copy->inward)
+        read_place(d, copy, inputs, MBARRIER);
+    if (copy->multicast)
+        inputs[MASK] = read_source(d, PTX_U16);
+    skip_cache_policy(d);
+
+    struct instruction *in = emit(d, run_copy, 0, MOST_INPUTS, inputs);
+    in->details = copy;
+    in->taint = TAINT_DECIDES;
+    /* These are the mbarrier's. The other addresses have stricter rules of their own. */
+    in->memory = (struct memory_use){.bytes = sizeof(uint64_t), .uncounted = true};
+    d->program->uses_async_proxy = true;
+}
+
+/** There is no cache to fill. */
+static void decode_prefetch(struct decoder *d)
+{
+    struct bulk_copy copy = {0};
+    struct operand inputs[MOST_INPUTS];
+    take_shape_of_copy(d, &copy);
+    take(d, ".L2");
+    take(d, ".global");
+    read_place(d, &copy, inputs, FAR);
+    if (!copy.rank)
+        read_source(d, PTX_U32);
+    skip_cache_policy(d);
+    emit(d, run_nothing, 0, 0, NULL);
+}
+
+static void run_commit(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    (void)in;
+    commit_bulk_groups(w, lanes);
+}
+
+static void decode_commit(struct decoder *d) { emit(d, run_commit, 0, 0, NULL); }
+
+static void run_wait(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    complete_bulk_groups(w, lanes, in->modifiers);
+}
+
+/** Only a copy's reads of shared memory are followed, so a wait for just those is a whole wait. */
+static void decode_wait(struct decoder *d)
+{
+    take(d, ".read");
+    uint32_t left_pending = read_count(d, INT32_MAX);
+    emit(d, run_wait, 0, 0, NULL)->modifiers = left_pending;
+}
+
+static void run_proxy_fence(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    (void)in, (void)lanes;
+    fence_async_proxy(w);
+}
+
+static void decode_proxy_fence(struct decoder *d)
+{
+    emit(d, take_space(d) == SPACE_GLOBAL ? run_nothing : run_proxy_fence, 0, 0, NULL);
+}
+
+/** Tensor maps are not cached here, so there is nothing for their fence to do. */
+static void decode_tensor_map_fence(struct decoder *d)
+{
+    take(d, ".cta.cluster.gpu.sys");
+    if (!take(d, ".release") && take(d, ".acquire")) {
+        read_address(d);
+        read_count(d, TENSOR_MAP_BYTES);
+    }
+    emit(d, run_nothing, 0, 0, NULL);
+}
+
+const struct opcode bulk_copy_opcodes[] = {
+    {"cp.async.bulk", decode_copy, 0, 0},
+    {"cp.async.bulk.prefetch", decode_prefetch, 0, 0},
+    {"cp.async.bulk.commit_group", decode_commit, 0, 0},
+    {"cp.async.bulk.wait_group", decode_wait, 0, 0},
+    {"fence.proxy.async", decode_proxy_fence, 0, 0},
+    {"fence.proxy.tensormap::generic", decode_tensor_map_fence, 0, 0},
+    {0},
+};

@@ -1,0 +1,21 @@
+/**
+ * @file
+ * How a warp waits for others outside the block's barriers: it polls, a turn at a time.
+ */
+#pragma once
+#include "../machine/machine.h"
+
+/** What such a wait is for, as its instruction's `details`, in the words of a deadlock report. */
+struct awaited {
+    const char *what, *mend;
+};
+
+/** Has lanes execute an ENDS_RUN instruction again on their next turn. `goal` names the wait. */
+static inline void wait_a_turn(struct warp *w, const struct instruction *in, uint32_t lanes,
+                               uint32_t goal)
+{
+    note_poll(w, in, lanes, goal, false);
+    w->waits_for = in->details;
+    w->spinning = false;
+    send_lanes(w, lanes, pc_of(w, in))->yielded = true;
+}

@@ -1,0 +1,110 @@
+/**
+ * @file
+ * The instructions around a wgmma: its fence, its groups and their wait; and setmaxnreg.
+ *
+ * Each warp works out its own 16 rows when it reaches a wgmma. But the product is the warpgroup's,
+ * and kernels let one thread release a stage for all 128. So a wait lasts until the other three
+ * warps have committed the same groups.
+ */
+#include "warpgroup.h"
+
+#include "../checks/bounds.h"
+#include "../checks/order.h"
+#include "../instructions/family.h"
+#include "async_races.h"
+#include "register_hazards.h"
+#include "waiting.h"
+
+void demand_whole_warpgroup(struct warp *w, const struct instruction *in)
+{
+    uint32_t first = warpgroup_of(w)->first_thread, threads = w->cluster->launch->block_threads;
+    if (first + WARPGROUP_WARPS * WARP_SIZE > threads)
+        report_fault(w, in, 0, EMU_DIVERGENT_BARRIER, EMU_ILLEGAL_INSTRUCTION,
+                     phrase("needs its whole warpgroup here, threads %u to %u, and the block has "
+                            "only %u",
+                            first, first + WARPGROUP_WARPS * WARP_SIZE - 1, threads)
+                         .text);
+}
+
+static void run_fence(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    (void)in, (void)lanes;
+    fence_registers(w);
+}
+
+static void run_commit(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    (void)in, (void)lanes;
+    w->wgmma_groups++;
+    w->cluster->progressed = true;
+    order_release(w, &warpgroup_of(w)->warpgroup_clock);
+}
+
+static void run_wait(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    if (w->wgmma_groups <= in->modifiers)
+        return;
+    demand_whole_warpgroup(w, in);
+    uint32_t groups = w->wgmma_groups - in->modifiers;
+    const struct warp *first = warpgroup_of(w);
+    for (const struct warp *other = first; other < first + WARPGROUP_WARPS; other++) {
+        if (other->wgmma_groups >= groups)
+            continue;
+        if (!other->live)
+            report_fault(
+                w, in, 0, EMU_DIVERGENT_BARRIER, EMU_STUCK,
+                phrase("waits for a wgmma that needs all 128 threads of its warpgroup, "
+                       "and %s has exited without it",
+                       thread_in_block_phrase(w->cluster->launch, other->first_thread).text)
+                    .text);
+        wait_a_turn(w, in, lanes, groups);
+        return;
+    }
+    order_acquire(w, first->warpgroup_clock);
+    complete_wgmma_groups(w, groups);
+    release_registers(w, groups);
+}
+
+static void decode_fence(struct decoder *d) { emit(d, run_fence, 0, 0, NULL)->flags |= WHOLE_WARP; }
+
+static void decode_commit(struct decoder *d)
+{
+    emit(d, run_commit, 0, 0, NULL)->flags |= WHOLE_WARP;
+}
+
+static void decode_wait(struct decoder *d)
+{
+    static const struct awaited others = {
+        "the other warps of its warpgroup to issue and commit the same wgmmas",
+        "a wgmma needs all 128 threads of a warpgroup: branch on threadIdx.x / 128"};
+    uint32_t left_pending = read_count(d, INT32_MAX);
+    struct instruction *in = emit(d, run_wait, 0, 0, NULL);
+    in->flags |= WHOLE_WARP | ENDS_RUN;
+    in->modifiers = left_pending;
+    in->details = &others;
+}
+
+static void run_register_limit(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    (void)lanes;
+    demand_whole_warpgroup(w, in);
+}
+
+/** Every warp here has as many registers as it likes. */
+static void decode_register_limit(struct decoder *d)
+{
+    enum { MOST_REGISTERS = 256 };
+    if (!take(d, ".inc.dec") || !take(d, ".sync") || !take(d, ".aligned"))
+        unsupported(d, NULL);
+    take_type(d, 1 << PTX_U32);
+    read_count(d, MOST_REGISTERS);
+    emit(d, run_register_limit, 0, 0, NULL)->flags |= WHOLE_WARP;
+}
+
+const struct opcode warpgroup_opcodes[] = {
+    {"wgmma.fence.sync.aligned", decode_fence, 0, 0},
+    {"wgmma.commit_group.sync.aligned", decode_commit, 0, 0},
+    {"wgmma.wait_group.sync.aligned", decode_wait, 0, 0},
+    {"setmaxnreg", decode_register_limit, 0, 0},
+    {0},
+};

@@ -1,0 +1,231 @@
+/**
+ * @file
+ * wgmma.mma_async. Each warp of the warpgroup multiplies its 16 rows of A by all of B, at once.
+ * Whether waits cover what it uses is for the checkers to say.
+ */
+#include "../../common/tensor_core.h"
+#include "../checks/order.h"
+#include "../checks/taint.h"
+#include "../instructions/family.h"
+#include "../ptx/decoding.h"
+#include "descriptor.h"
+#include "register_hazards.h"
+#include "warpgroup.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS = 16, A_REGISTERS = 4, MAX_ACCUMULATORS = MAX_LINES / 2 };
+
+/**
+ * A wgmma, as its `details`. Its inputs are the accumulators; A's registers or its descriptor; B's
+ * descriptor; and the predicate that is false if the accumulators start from zero.
+ */
+struct wgmma {
+    enum type factor, sum;
+    int n, k, a_registers;
+    bool negates, transposes_a, transposes_b;
+};
+
+/** A warp's share of the product. An origin is that of a line's uninitialised bits, or 0. */
+struct matrices {
+    uint32_t a[ROWS * LINE_OF_K_BYTES], b[MAX_LINES * LINE_OF_K_BYTES], d[ROWS * MAX_LINES];
+    uint32_t a_origins[ROWS], b_origins[MAX_LINES];
+};
+
+/** Where a lane's element of D is. Every 8 columns are laid out as for mma.sync's m16n8. */
+INLINED struct coord place_in_d(int lane, int element)
+{
+    return at(lane / 4 + element / 2 % 2 * 8, element / 4 * 8 + lane % 4 * 2 + element % 2);
+}
+
+/** Each register of A holds 8 rows by 16 bytes, as for mma.sync. */
+static void gather_a(const struct warp *w, const struct wgmma *p, const struct operand *registers,
+                     struct matrices *m)
+{
+    int bits = 8 * size_of(p->factor), per_word = 32 / bits;
+    memset(m->a_origins, 0, sizeof m->a_origins);
+    for (int i = 0; i < A_REGISTERS; i++) {
+        uint32_t r = registers[i].row;
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            int row = i % 2 * 8 + lane / 4, column = (i / 2 * 4 + lane % 4) * per_word;
+            for (int part = 0; part < per_word; part++)
+                m->a[row * p->k + column + part] =
+                    w->rows[r][lane] >> part * bits & UINT32_MAX >> (32 - bits);
+            if (w->taint && w->taint->origins[r] && w->rows[w->taint->rows + r][lane])
+                m->a_origins[row] = w->taint->origins[r];
+        }
+    }
+}
+
+static void gather_factors(struct warp *w, const struct instruction *in, struct matrices *m)
+{
+    const struct wgmma *p = in->details;
+    const struct operand *a = inputs_of(in) + in->output_count;
+    const struct operand *b = in->operands + in->operand_count - 2;
+    uint32_t bytes = (uint32_t)size_of(p->factor);
+    if (p->a_registers)
+        gather_a(w, p, a, m);
+    else
+        read_lines(w, in,
+                   &(struct operand_lines){'A', read_lane(w, *a, 0), p->transposes_a,
+                                           place_in_warpgroup(w) * ROWS, ROWS, bytes},
+                   m->a, m->a_origins);
+    read_lines(w, in,
+               &(struct operand_lines){'B', read_lane(w, *b, 0), p->transposes_b, 0, (uint32_t)p->n,
+                                       bytes},
+               m->b, m->b_origins);
+    for (int i = 0; p->negates && i < ROWS * p->k; i++)
+        m->a[i] ^= 1U << (8 * bytes - 1);
+}
+
+/** A register holds one sum, or two f16 ones from neighbouring columns. */
+INLINED void move_sums(struct warp *w, const struct instruction *in, uint32_t *d, bool to_registers,
+                       bool halves)
+{
+    int n = ((const struct wgmma *)in->details)->n;
+    for (int i = 0; i < in->output_count; i++) {
+        uint32_t *words = operand_row(w, in, i);
+#pragma GCC unroll 32
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            struct coord c = place_in_d(lane, halves ? 2 * i : i);
+            uint32_t *sum = &d[c.row * n + c.column];
+            if (to_registers) {
+                words[lane] = halves ? (sum[0] & 0xffff) | sum[1] << 16 : sum[0];
+            } else if (halves) {
+                sum[0] = words[lane] & 0xffff;
+                sum[1] = words[lane] >> 16;
+            } else {
+                sum[0] = words[lane];
+            }
+        }
+    }
+}
+
+static bool any_set(const uint32_t *words, int count)
+{
+    uint32_t any = 0;
+    for (int i = 0; i < count; i++)
+        any |= words[i];
+    return any;
+}
+
+/** A ragged tile's unwritten rows of A, or columns of B, spoil only their own part of D. */
+static void spread_taint(struct warp *w, const struct instruction *in, const struct matrices *m,
+                         bool accumulates)
+{
+    const struct wgmma *p = in->details;
+    for (int i = 0; !accumulates && i < in->output_count; i++)
+        taint_clear_register(w, in->operands[i].row, ALL_LANES);
+    if (!any_set(m->a_origins, ROWS) && !any_set(m->b_origins, p->n))
+        return;
+    int per_word = 4 / size_of(p->sum);
+    for (int element = 0; element < p->n / 2; element++) {
+        uint32_t row = in->operands[element / per_word].row, origin = 0;
+        uint32_t bits = per_word == 1 ? UINT32_MAX : 0xffffU << element % 2 * 16;
+        for (int lane = 0; lane < WARP_SIZE; lane++) {
+            struct coord c = place_in_d(lane, element);
+            uint32_t here = m->a_origins[c.row] ? m->a_origins[c.row] : m->b_origins[c.column];
+            if (here) {
+                w->rows[w->taint->rows + row][lane] |= bits;
+                origin = origin_through(w, in, here);
+            }
+        }
+        settle_origin(w, row, origin);
+    }
+}
+
+static void run_wgmma(struct warp *w, const struct instruction *in, uint32_t lanes)
+{
+    const struct wgmma *p = in->details;
+    bool accumulates = operand_row(w, in, in->operand_count - 1)[0];
+    demand_whole_warpgroup(w, in);
+    order_lanes(w, lanes);
+    issue_registers(w, in, p->a_registers);
+    struct matrices m;
+    gather_factors(w, in, &m);
+    if (accumulates)
+        move_sums(w, in, m.d, false, p->sum == F16);
+    else
+        memset(m.d, 0, (size_t)p->n * ROWS * sizeof *m.d);
+    tensor_core_step(p->factor, p->sum, ROWS, p->n, p->k, m.a, m.b, m.d);
+    move_sums(w, in, m.d, true, p->sum == F16);
+    if (w->taint)
+        spread_taint(w, in, &m, accumulates);
+}
+
+static void take_types(struct decoder *d, struct wgmma *p)
+{
+    static const enum type formats[PTX_TYPE_COUNT] = {
+        [PTX_F16] = F16, [PTX_BF16] = BF16, [PTX_TF32] = TF32, [PTX_F32] = F32,
+        [PTX_S8] = S8,   [PTX_U8] = U8,     [PTX_S32] = S32};
+    enum ptx_type sum = take_type(d, 1 << PTX_F16 | 1 << PTX_F32 | 1 << PTX_S32);
+    enum ptx_type factor =
+        take_type(d, sum == PTX_S32   ? 1 << PTX_S8 | 1 << PTX_U8
+                     : sum == PTX_F32 ? 1 << PTX_F16 | 1 << PTX_BF16 | 1 << PTX_TF32
+                                      : 1 << PTX_F16);
+    take_type(d, 1U << factor);
+    p->sum = formats[sum];
+    p->factor = formats[factor];
+    p->k = LINE_OF_K_BYTES / size_of(p->factor);
+}
+
+static int take_n(struct decoder *d, int k)
+{
+    for (int n = 8; n <= MAX_LINES; n += 8)
+        if (take(d, phrase(".m64n%dk%d", n, k).text))
+            return n;
+    unsupported(d, NULL);
+}
+
+/** Reads a scale, which is 1 or -1, and says whether it is -1. */
+static bool read_negation(struct decoder *d)
+{
+    bool negative = accept_mark(d, "-");
+    if (read_count(d, 1) != 1)
+        unsupported(d, "a scale is 1 or -1");
+    return negative;
+}
+
+static void read_options(struct decoder *d, struct wgmma *p)
+{
+    if (is_integer(p->factor))
+        return;
+    bool negates_a = read_negation(d);
+    p->negates = negates_a != read_negation(d);
+    if (p->factor == TF32)
+        return;
+    p->transposes_a = !p->a_registers && read_count(d, 1);
+    p->transposes_b = read_count(d, 1);
+}
+
+static void decode_wgmma(struct decoder *d)
+{
+    struct wgmma *p = decoder_allocate(d, sizeof *p);
+    take_types(d, p);
+    p->n = take_n(d, p->k);
+    struct operand operands[2 * MAX_ACCUMULATORS + A_REGISTERS + 2];
+    int sums = p->n * size_of(p->sum) / 8, count = 2 * sums;
+    read_destinations(d, PTX_B32, sums, operands);
+    memcpy(operands + sums, operands, (size_t)sums * sizeof *operands);
+    p->a_registers = next_operand_is(d, "{") ? A_REGISTERS : 0;
+    if (p->a_registers)
+        read_sources(d, PTX_B32, A_REGISTERS, operands + count);
+    else
+        operands[count++] = read_source(d, PTX_B64);
+    count += p->a_registers;
+    operands[count++] = read_source(d, PTX_B64);
+    operands[count++] = read_source(d, PTX_PRED);
+    read_options(d, p);
+
+    struct instruction *in = emit(d, run_wgmma, sums, count, operands);
+    in->flags |= WHOLE_WARP | KEEPS_ROWS;
+    in->details = p;
+    in->memory.space = SPACE_SHARED;
+    in->flops = (uint16_t)(2 * ROWS * p->n * p->k / WARP_SIZE);
+    in->taint = TAINT_CUSTOM;
+    in->spread = run_nothing; /* the product does it, since it needs shared memory's taint too */
+    d->program->uses_async_proxy = true;
+}
+
+const struct opcode wgmma_opcodes[] = {{"wgmma.mma_async.sync.aligned", decode_wgmma, 0, 0}, {0}};
