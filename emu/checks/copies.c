@@ -9,7 +9,10 @@
 
 #include <stdlib.h>
 
-enum { THREAD_BITS = 10 };
+enum {
+    THREAD_BITS = 10,
+    MOST_COPIES = 1 << 16, /* of one warp's in flight: more than shared memory has words */
+};
 
 /** One access of a warp's, for the lanes whose part of it is still in flight. */
 struct copy {
@@ -70,6 +73,8 @@ static void mark(const struct warp *w, const struct copy *copy, uint32_t lanes, 
 
 void start_copy(struct warp *w, const struct access *a)
 {
+    if (copies_of(w)->count >= MOST_COPIES) /* so they race with each other, which has been said */
+        return;
     struct copy *copy = add_copy(w);
     *copy = (struct copy){
         .lanes = a->lanes, .bytes = a->bytes, .pc = pc_of(w, a->in), .span = span_of(a)};

@@ -116,9 +116,9 @@ static struct emu_sample sample_of(const struct launch *l, const struct access *
     struct emu_sample sample = {
         a->in->memory.bytes, a->kind != ACCESS_READ, cost.actual, cost.ideal, {0}};
     for (int lane = 0; lane < WARP_SIZE; lane++) {
-        uint64_t offset = a->space == SPACE_GLOBAL
-                              ? a->origin + a->offsets[lane]
-                              : a->offsets[lane] % l->shared_stride - SHARED_START;
+        uint64_t offset = a->space == SPACE_GLOBAL ? a->origin + a->offsets[lane]
+                                                   : a->offsets[lane] % l->shared_stride;
+        offset -= a->space == SPACE_SHARED && offset >= SHARED_START ? SHARED_START : 0;
         sample.offsets[lane] = a->lanes & lane_bit[lane] ? (int64_t)offset : IDLE_LANE;
     }
     return sample;

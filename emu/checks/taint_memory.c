@@ -234,7 +234,9 @@ static void start_warp(struct warp *w)
 void taint_start_cluster(struct cluster *c)
 {
     struct memory_taint *shared = c->taint;
-    memset(shared->shadow + SHARED_START, 0xff, shared->bytes - SHARED_START);
+    uint32_t stride = c->launch->shared_stride;
+    for (size_t block = 0; block < shared->bytes; block += stride)
+        memset(shared->shadow + block + SHARED_START, 0xff, stride - SHARED_START);
     if (shared->any_origins)
         memset(shared->origins, 0, shared->bytes);
     shared->any_origins = false;

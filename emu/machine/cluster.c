@@ -100,8 +100,10 @@ void start_cluster(struct cluster *c, uint64_t number)
         for (struct barrier *b = block->barriers; b < block->barriers + BARRIERS; b++)
             if (b->instruction)
                 *b = (struct barrier){.clock = b->clock};
-        memset(c->shared + block->rank * l->shared_stride + SHARED_START, UNSET_BYTE,
-               l->shared_stride - SHARED_START);
+        uint8_t *shared = c->shared + block->rank * l->shared_stride;
+        if (l->program->uses_reserved_shared)
+            memset(shared, 0, SHARED_START);
+        memset(shared + SHARED_START, UNSET_BYTE, l->shared_stride - SHARED_START);
     }
     observe_cluster_start(c);
     for (uint32_t i = 0; i < l->cluster_warps; i++)

@@ -151,6 +151,10 @@ bool read_special_register(struct decoder *d, struct text name, enum ptx_type ty
         emit(d, run_clock, 1, 1, operand)->flags |= READS_CLOCK;
         return true;
     }
+    if (text_is(name, "%reserved_smem_offset_1")) {
+        *operand = reserved_shared_address(d);
+        return true;
+    }
     for (unsigned which = 0; which < SPECIAL_COUNT; which++) {
         if (!text_is(name, names[which]))
             continue;

@@ -54,7 +54,7 @@ uint32_t routine_for(struct decoder *d, struct function *function)
         if (p->routines[i].function == function)
             return i;
     p->routines = arena_grow(&d->module->arena, p->routines, p->routine_count, sizeof *p->routines);
-    p->routines[p->routine_count] = (struct routine){.function = function};
+    p->routines[p->routine_count] = (struct routine){.function = function, .first_call = d->site};
     return p->routine_count++;
 }
 
@@ -200,7 +200,7 @@ static void read_routine(struct decoder *d)
     const struct function *function = p->routines[d->routine].function;
     p->routines[d->routine].entry = p->length;
     d->frame_used = 0;
-    d->site = NULL;
+    d->site = p->routines[d->routine].first_call;
     lex_seek(&d->lexer, function->body, function->body_line);
     lex_expect(&d->lexer, "{");
     open_scope(d);

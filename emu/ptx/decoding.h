@@ -110,6 +110,9 @@ void declare_variable(struct decoder *d, const struct variable *variable);
 /** Declares the parameters of the function being decoded. */
 void declare_parameters(struct decoder *d);
 
+/** The address of the shared memory below SHARED_START, which cooperative groups use. */
+struct operand reserved_shared_address(struct decoder *d);
+
 /** Places dynamic shared memory after the static arrays, now that all of those are known. */
 void place_dynamic_shared(struct decoder *d);
 

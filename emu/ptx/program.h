@@ -131,6 +131,7 @@ struct branch_table {
 /** One function's part of a program. */
 struct routine {
     struct function *function;
+    const struct site *first_call; /**< stands for its own lines, if those are not the user's */
     uint32_t entry, end;           /**< its instructions */
     uint32_t first_row, row_count; /**< its registers */
     uint32_t frame_bytes;          /**< its parameters and variables, in local memory */
@@ -167,8 +168,9 @@ struct program {
     struct preset *presets;
     uint32_t length, routine_count, array_count, preset_count, row_count;
     uint32_t static_shared_bytes, dynamic_shared_address;
-    bool stores_anywhere;  /**< some store's address comes from memory, and not from a preset */
-    bool uses_async_proxy; /**< it has a wgmma or a bulk copy */
+    bool uses_reserved_shared; /**< which lies below SHARED_START, and starts as zeros */
+    bool stores_anywhere;      /**< some store's address comes from memory, and not from a preset */
+    bool uses_async_proxy;     /**< it has a wgmma or a bulk copy */
 };
 
 /** A kernel's program, which is decoded on the first call. The caller holds the core's lock. */

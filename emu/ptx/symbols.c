@@ -100,6 +100,18 @@ static struct symbol address_symbol(struct operand address)
     return (struct symbol){.kind = SYMBOL_ADDRESS, .operand = address};
 }
 
+static struct symbol add_array(struct decoder *d, struct shared_array array)
+{
+    struct program *p = d->program;
+    if (p->array_count == MAX_ARRAYS)
+        lex_fail(&d->lexer, "there are more than %d shared variables", MAX_ARRAYS);
+    p->arrays = arena_grow(&d->module->arena, p->arrays, p->array_count, sizeof array);
+    p->arrays[p->array_count++] = array;
+    struct operand address = new_preset(d, PRESET_LITERAL, PTX_U64, array.address);
+    d->registers[address.row].array = (uint16_t)p->array_count;
+    return address_symbol(address);
+}
+
 static struct symbol place_shared(struct decoder *d, const struct variable *v)
 {
     struct program *p = d->program;
@@ -119,13 +131,18 @@ static struct symbol place_shared(struct decoder *d, const struct variable *v)
         array.bytes = (uint32_t)v->bytes;
         p->static_shared_bytes = (uint32_t)(start + v->bytes);
     }
-    if (p->array_count == MAX_ARRAYS)
-        lex_fail(&d->lexer, "there are more than %d shared variables", MAX_ARRAYS);
-    p->arrays = arena_grow(&d->module->arena, p->arrays, p->array_count, sizeof array);
-    p->arrays[p->array_count++] = array;
-    struct operand address = new_preset(d, PRESET_LITERAL, PTX_U64, array.address);
-    d->registers[address.row].array = (uint16_t)p->array_count;
-    return address_symbol(address);
+    return add_array(d, array);
+}
+
+struct operand reserved_shared_address(struct decoder *d)
+{
+    struct text name = text_of("(reserved)");
+    const struct symbol *known = table_get(&d->symbols, module_scope.number, name);
+    if (!known)
+        known = define_in(d, &module_scope, name,
+                          add_array(d, (struct shared_array){name, 0, SHARED_START, false}));
+    d->program->uses_reserved_shared = true;
+    return known->operand;
 }
 
 void place_dynamic_shared(struct decoder *d)

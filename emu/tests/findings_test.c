@@ -180,6 +180,18 @@ Test(findings, an_inlined_line_comes_with_its_caller)
     expect_line("races", "race_in_a_helper", &emu_finding(0)->locations[1], "caller");
 }
 
+Test(findings, what_the_compiler_leaves_of_two_mistakes)
+{
+    use_ptx(".entry sum_never_set(.param .u64 out) { .reg .b64 p; ld.param.u64 p, [out];"
+            "st.f32 [p], 0f7FC00000; }"
+            ".entry wait_on_plain_variable() { again: bra again; }");
+    cr_expect_eq(attempt((struct trial)TRIAL("sum_never_set", 1, 1)), EMU_OK);
+    cr_expect(
+        strstr(findings_text(), "warning: uninitialized: the compiler has put a constant NaN"));
+    cr_expect_eq(attempt((struct trial)TRIAL("wait_on_plain_variable", 100, 64)), EMU_STUCK);
+    cr_expect(strstr(findings_text(), "error: deadlock: thread 0 of block 0 spins"));
+}
+
 Test(findings, an_endless_loop_ends_at_the_timeout)
 {
     emu_configure(&(struct emu_options){.timeout_seconds = 0.2});

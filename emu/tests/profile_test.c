@@ -89,6 +89,23 @@ Test(profile, padding_an_ldmatrix_by_eight_halves_removes_its_conflict)
     cr_expect_eq(strided(x1, 0, 2 * 48).shared_wavefronts_ideal, 1);
 }
 
+Test(profile, a_transposed_store_conflicts_until_its_rows_are_padded)
+{
+    for (int row_floats = 128; row_floats <= 132; row_floats += 4) {
+        int offsets[LANES];
+        for (int lane = 0; lane < LANES; lane++)
+            offsets[lane] = 4 * (4 * (lane % 2) * row_floats + lane / 2);
+        struct emu_sample worst = profile_access(shared_access("store", 4), offsets).worst_shared;
+        cr_expect(worst.cost == (row_floats == 128 ? 2 : 1) && worst.ideal == 1 && worst.store);
+    }
+}
+
+Test(profile, consecutive_vectors_do_not_conflict)
+{
+    struct emu_counts counts = strided(shared_access("store", 16), 0, 16);
+    cr_expect(counts.shared_wavefronts == 4 && counts.shared_wavefronts_ideal == 4);
+}
+
 Test(profile, sectors_against_their_ideal)
 {
     static const struct {

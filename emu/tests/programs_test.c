@@ -63,6 +63,14 @@ Test(programs, shuffles_votes_and_reductions)
     }
 }
 
+Test(programs, groups_wider_than_a_warp_use_reserved_shared_memory)
+{
+    load_programs();
+    run("tiles_of_two_warps", 5, 128);
+    for (int t = 0; t < 5 * 128; t++)
+        cr_expect_eq(out[t], 63 * 32 + t / 64 % 2 * 64 * 64);
+}
+
 Test(programs, atomics_and_a_lock_that_lanes_contend_for)
 {
     load_programs();

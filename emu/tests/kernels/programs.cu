@@ -74,6 +74,12 @@ KERNEL(exchanges)
     mine[11] = __syncthreads_and(t < 7) + 2 * __syncthreads_or(t < 7);
 }
 
+KERNEL(tiles_of_two_warps)
+{
+    auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+    out[global_thread()] = cg::reduce(tile, in[threadIdx.x], cg::plus<int>());
+}
+
 __device__ int lock, total, greatest, turn;
 __device__ unsigned finished;
 __device__ float real_sum;
