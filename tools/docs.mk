@@ -11,11 +11,13 @@ $(filter %/commands_heavy_test %/commands_gpu_test,$(PAGES_TESTS)): | $(CHECKERS
 $(filter %/site_heavy_test,$(PAGES_TESTS)): $(call objects,tools/docs/tests/browser.c)
 
 PAGES = PATH="$(abspath $(BUILD))/bin:$$PATH" $(PAGES_TOOL)
+# What the reference leaves out. Its search would give the exercises' solutions away.
+UNLISTED := exercises $(TEST_FOLDERS)
 
 .PHONY: docs refresh-docs check-docs
 docs: $(PAGES_TOOL)
 	@doxygen=$$(tools/setup/doxygen.sh $(SETUP_FLAGS)) && \
-	    docs/site/build.sh "$$doxygen" $(PAGES_TOOL) $(BUILD)/docs $(TEST_FOLDERS)
+	    docs/site/build.sh "$$doxygen" $(PAGES_TOOL) $(BUILD)/docs $(UNLISTED)
 	@echo "docs: open $(BUILD)/docs/html/index.html"
 refresh-docs:
 	@$(call build_first,$(PAGES_TOOL) $(TILETWIN))
