@@ -3,7 +3,7 @@ TILETWIN := $(BUILD)/bin/tiletwin
 
 # A subcommand in another folder adds its objects and archives as prerequisites of $(TILETWIN).
 $(TILETWIN): $(call objects,$(wildcard tools/tiletwin/*.c) emu/runtime/journal.c) \
-    $(EMU_CORE_OBJECTS)
+    $(call objects,common/toolkit.c common/error.c) $(EMU_CORE_OBJECTS)
 	@mkdir -p $(@D)
 	@$(CC) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(LIBS) -o $@
 
