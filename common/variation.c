@@ -76,21 +76,17 @@ static bool vary_tiles(struct policy *p, struct variation v, struct error *error
     return true;
 }
 
-bool vary_policy(struct policy *p, struct variation v, struct refusal (*rules)(struct policy),
+bool fit_vectors(struct policy *p, const char *with, struct refusal (*rules)(struct policy),
                  struct error *error)
 {
-    struct policy varied = *p;
-    if (!vary_tiles(&varied, v, error))
-        return false;
-
-    /* The widest vectors that are legal. If none are, the refusal is that of the policy's own. */
-    struct policy trial = varied;
+    /* If no vectors are legal, the refusal is that of the policy's own. */
+    struct policy trial = *p;
     struct refusal first = accept_policy();
-    for (int out = varied.vector_out; out >= 1; out /= 2) {
-        for (int a = varied.vector_a; a >= 1; a /= 2) {
-            for (int b = varied.vector_b; b >= 1; b /= 2) {
+    for (int out = p->vector_out; out >= 1; out /= 2) {
+        for (int a = p->vector_a; a >= 1; a /= 2) {
+            for (int b = p->vector_b; b >= 1; b /= 2) {
                 trial.vector_out = out, trial.vector_a = a, trial.vector_b = b;
-                if (v.with && !set_fields(policy_fields, &trial, v.with, error))
+                if (with && !set_fields(policy_fields, &trial, with, error))
                     return false;
                 if (!rules(trial).why) {
                     *p = trial;
@@ -102,4 +98,14 @@ bool vary_policy(struct policy *p, struct variation v, struct refusal (*rules)(s
     }
     return accepted(first.why ? first : refuse("a vector has at least one element", 0, 0, 0),
                     error);
+}
+
+bool vary_policy(struct policy *p, struct variation v, struct refusal (*rules)(struct policy),
+                 struct error *error)
+{
+    struct policy varied = *p;
+    if (!vary_tiles(&varied, v, error) || !fit_vectors(&varied, v.with, rules, error))
+        return false;
+    *p = varied;
+    return true;
 }
