@@ -43,6 +43,7 @@ endif
 -include tools/scalar/scalar.mk
 -include tools/bench/bench.mk tools/cpubench/cpubench.mk
 -include tools/exercise/exercise.mk
+-include lib/library.mk tools/install.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
 
 .PHONY: all clean
@@ -58,6 +59,7 @@ test-all: test
 	@$(call build_first,heavy-tests)
 test-gpu:
 	@$(MAKE) check DEVICE=gpu
+	@$(MAKE) test-library-gpu
 	@$(call build_first,gpu-tests)
 
 $(ALL_TEST_PROGRAMS): $(EMU_ARCHIVE)

@@ -3,12 +3,11 @@
  * The `tiletwin` command: it hands its arguments to one of the subcommands in a table.
  */
 #include "../../emu/runtime/journal.h"
+#include "../../lib/tiletwin.h"
 #include "../show/show.h"
 #include "run.h"
 
 #include <string.h>
-
-#define VERSION "0.1.0"
 
 struct subcommand {
     const char *name;
@@ -53,7 +52,7 @@ int main(int argc, char **argv)
         return 0;
     }
     if (!strcmp(word, "--version")) {
-        puts("tiletwin " VERSION);
+        puts("tiletwin " TT_VERSION);
         return 0;
     }
     for (int i = 0; i < SUBCOMMAND_COUNT; i++)

@@ -1,0 +1,54 @@
+/**
+ * @file
+ * Comparing a job's result with another.
+ */
+#include "difference.h"
+
+#include "../03_threadblock/owner.h"
+#include "../common/diff.h"
+#include "../common/host_matrix.h"
+
+#include <inttypes.h>
+
+/** `first` is a position in the product that the kernel computes, which may be the transpose. */
+static void locate(const struct job *job, int64_t member, struct coord first,
+                   struct tt_difference *found)
+{
+    struct owner owner = owner_of(job->plan.policy, shape_of(job_problem(job, member)), first);
+    struct coord c = along_lines((enum layout)job->call.d.layout, first);
+    *found = (struct tt_difference){0,           member,     c.row,      c.column,
+                                    owner.block, owner.warp, owner.lane, owner.index};
+}
+
+static bool explain(const struct job *job, struct tt_matrix other, struct tt_difference found,
+                    struct error *error)
+{
+    struct matrix d = matrix_of(job->call.d, found.batch);
+    struct coord c = at((int)found.row, (int)found.column);
+    char ours[ELEMENT_TEXT_BYTES], theirs[ELEMENT_TEXT_BYTES];
+    fail(error, "D(%d, %d)", c.row, c.column);
+    if (job->call.batch > 1)
+        fail_more(error, " of product %" PRId64, found.batch);
+    return fail_more(error,
+                     " is %s, and the other has %s. %" PRId64 " of %" PRId64
+                     " elements differ. In %s, that one "
+                     "belongs to block %d, warp %d, lane %d, accumulator %d.",
+                     describe_element(ours, d.type, matrix_get(d, c)),
+                     describe_element(theirs, d.type, matrix_get(matrix_of(other, found.batch), c)),
+                     found.count, job->call.batch * d.rows * d.columns, job->plan.policy.name,
+                     found.block, found.warp, found.lane, found.accumulator);
+}
+
+bool same_as_result(const struct job *job, struct tt_matrix other, struct tt_difference *found,
+                    struct error *error)
+{
+    *found = (struct tt_difference){0};
+    for (int64_t member = 0; member < job->call.batch; member++) {
+        struct difference d =
+            diff_matrices(as_planned(job, job->call.d, member), as_planned(job, other, member));
+        if (d.count > 0 && found->count == 0)
+            locate(job, member, d.first, found);
+        found->count += d.count;
+    }
+    return found->count == 0 || explain(job, other, *found, error);
+}

@@ -1,0 +1,150 @@
+/**
+ * @file
+ * From a call to a plan and its problems.
+ */
+#include "job.h"
+
+#include "../common/formats.h"
+#include "../common/policies.h"
+#include "../common/variation.h"
+#include "arguments.h"
+#include "overlap.h"
+
+#include <stdio.h>
+
+static bool is_transposed(const struct job *job) { return job->call.d.layout == TT_COLUMN_MAJOR; }
+
+bool job_is_empty(const struct job *job) { return job->call.batch == 0 || is_empty(job->call.d); }
+
+struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member)
+{
+    return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
+}
+
+struct problem job_problem(const struct job *job, int64_t member)
+{
+    const struct tt_call *call = &job->call;
+    enum type compute = job->plan.policy.compute;
+    return (struct problem){.a = as_planned(job, is_transposed(job) ? call->b : call->a, member),
+                            .b = as_planned(job, is_transposed(job) ? call->a : call->b, member),
+                            .c = as_planned(job, call->c, member),
+                            .d = as_planned(job, call->d, member),
+                            .bias = as_planned(job, call->bias, member),
+                            .alpha = {bits_of(compute, call->alpha), NULL},
+                            .beta = {bits_of(compute, call->beta), NULL},
+                            .threshold = bits_of(compute, call->threshold)};
+}
+
+static struct request request_of(const struct job *job, int capability)
+{
+    struct problem q = job_problem(job, 0);
+    return (struct request){.in = q.a.type,
+                            .out = q.d.type,
+                            .layout_a = q.a.layout,
+                            .layout_b = q.b.layout,
+                            .bias = has_bias(&job->call),
+                            .relu = job->call.output == TT_RELU,
+                            .shape = shape_of(q),
+                            .capability = capability};
+}
+
+/** Finds the policy that a text such as "mma_f16,stages=3" starts with, and applies the rest. */
+static bool read_policy(const char *text, struct policy *p, struct error *error)
+{
+    char name[64];
+    size_t length = strcspn(text, ",");
+    snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name), text);
+    if (strcmp(name, cpu_f32.name) == 0)
+        *p = cpu_f32;
+    else if (!find_any_policy(name, p, error))
+        return false;
+    return set_fields(policy_fields, p, text + length, error);
+}
+
+/** A named policy keeps its arithmetic and its tiles. The rest follows the call. */
+static bool fit_policy(struct policy *p, struct request r, struct error *error)
+{
+    if (p->in != r.in)
+        return fail(error, "a.type is %s, and must be %s", type_name(r.in), type_name(p->in));
+    if (p->out != r.out)
+        p->compute = r.in == F64 || r.out == F64 || r.out == S32 ? F64 : F32;
+    p->out = r.out;
+    p->layout_a = r.layout_a;
+    p->layout_b = r.layout_b;
+    p->bias = r.bias;
+    p->output = r.relu ? RELU : is_integer(r.out) ? CLAMP : LINEAR_COMBINATION;
+    return fit_vectors(p, NULL, gemm_refusal, error);
+}
+
+/** Puts what was asked for before the reason why it cannot be had. */
+static enum tt_status unsupported(const struct job *job, struct request r, struct error *error)
+{
+    struct error why = *error;
+    fail(error, "a.type is %s, d.type is %s and output is %s", type_name(r.in), type_name(r.out),
+         r.relu ? "TT_RELU" : "TT_LINEAR");
+    if (job->call.policy)
+        fail(error, "policy is '%.200s'", job->call.policy);
+    fail_more(error, ", which cannot run: %s", why.message);
+    return TT_UNSUPPORTED;
+}
+
+enum tt_status plan_job(struct job *job, int capability, struct error *error)
+{
+    const struct tt_call *call = &job->call;
+    struct plan *plan = &job->plan;
+    *plan = (struct plan){.split = {PARALLEL, 1}};
+    struct request request = request_of(job, capability);
+    if (call->policy && !read_policy(call->policy, &plan->policy, error))
+        return TT_INVALID_ARGUMENT;
+    if (call->policy ? !fit_policy(&plan->policy, request, error)
+                     : !choose_plan(request, plan, error))
+        return unsupported(job, request, error);
+
+    if (call->slices > 0)
+        plan->split = (struct split){call->split == TT_SERIAL ? SERIAL : PARALLEL, call->slices};
+    if (call->slices > 1 && !accepted(split_refusal(plan->policy, plan->split.kind), error))
+        return unsupported(job, request, error);
+    if (request.bias && call->bias.type != (int)plan->policy.compute) {
+        fail(error, "bias.type is %s, and must be %s, in which this call's output is computed",
+             type_name((enum type)call->bias.type), type_name(plan->policy.compute));
+        return TT_INVALID_ARGUMENT;
+    }
+    return TT_OK;
+}
+
+/** C may be D itself, as the thread that writes an element has already read it. */
+static bool is_in_place(const struct tt_call *call)
+{
+    return call->c.data == call->d.data && call->c.ld == call->d.ld &&
+           (call->batch == 1 || call->c.batch_stride == call->d.batch_stride);
+}
+
+bool needs_buffer(const struct job *job)
+{
+    const struct tt_call *call = &job->call;
+    struct tt_matrix d = call->d;
+    return d.data && ((call->alpha != 0 && (views_overlap(call->a, d, call->batch) ||
+                                            views_overlap(call->b, d, call->batch))) ||
+                      (!is_in_place(call) && views_overlap(call->c, d, call->batch)) ||
+                      views_overlap(call->bias, d, call->batch));
+}
+
+struct matrix buffered_result(const struct job *job, char *buffer, int64_t member)
+{
+    struct matrix m = packed_like(as_planned(job, job->call.d, 0));
+    m.data = buffer ? buffer + member * packed_bytes(m) : NULL;
+    return m;
+}
+
+size_t buffer_bytes(const struct job *job)
+{
+    size_t bytes, too_many = SIZE_MAX / 4; /* allocation fails, and adding to it cannot wrap */
+    int64_t each = packed_bytes(buffered_result(job, NULL, 0));
+    return __builtin_mul_overflow(each, job->call.batch, &bytes) || bytes > too_many ? too_many
+                                                                                     : bytes;
+}
+
+enum tt_status memory_or(enum tt_status otherwise, const struct error *error)
+{
+    return strstr(error->message, "out of memory") ? TT_OUT_OF_MEMORY : otherwise;
+}

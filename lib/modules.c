@@ -1,0 +1,125 @@
+/**
+ * @file
+ * From a plan to its kernels.
+ */
+#include "modules.h"
+
+#include "../common/variation.h"
+#include "cache.h"
+#include "job.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct kernel_file repack_file = {
+    .source = "03_threadblock/repack.cu", .main = "pack", .second = "unpack"};
+
+/** One unit's kernels, in one context. */
+struct module {
+    const struct module *older;
+    uint64_t context;
+    struct unit unit;
+    void *main, *second;
+};
+
+/** The list only grows, and an entry never changes, so reading it needs no lock. */
+static _Atomic(const struct module *) newest;
+
+/** A file, with a policy as its POLICY unless that is null. Its name makes no code, so is left out.
+ */
+static struct unit unit_of(struct kernel_file file, const struct policy *policy, int capability,
+                           bool ptx)
+{
+    struct unit unit = {.kernel = file.main, .ptx = ptx};
+    char fields[FIELDS_TEXT_BYTES];
+    snprintf(unit.architecture, sizeof unit.architecture, "sm_%d%s", capability,
+             file.hopper ? "a" : "");
+    if (!policy) {
+        snprintf(unit.text, sizeof unit.text, "#include \"%s\"\n", file.source);
+        return unit;
+    }
+    print_fields(fields, policy_fields, policy);
+    snprintf(unit.text, sizeof unit.text,
+             "#include \"common/policy.h\"\nTT_CONST struct policy chosen = {%s};\n"
+             "#define POLICY chosen\n#include \"%s\"\n",
+             fields, file.source);
+    return unit;
+}
+
+static const struct module *find_module(uint64_t context, const struct unit *unit)
+{
+    const struct module *m = newest;
+    while (m && (m->context != context || m->unit.ptx != unit->ptx ||
+                 strcmp(m->unit.text, unit->text) != 0))
+        m = m->older;
+    return m;
+}
+
+static enum tt_status load_module(struct module *m, const struct device *device,
+                                  struct kernel_file file, struct error *error)
+{
+    struct image image;
+    void *handle = NULL;
+    enum tt_status status = obtain_image(&image, &m->unit, false, error);
+    if (status != TT_OK)
+        return status;
+    bool ok = device->load(device, &handle, image.bytes, error) &&
+              device->find(device, &m->main, handle, file.main, error) &&
+              (!file.second || device->find(device, &m->second, handle, file.second, error));
+    free(image.bytes);
+    if (ok)
+        return TT_OK;
+    if (handle)
+        device->unload(device, handle);
+    return memory_or(TT_GPU_FAILED, error);
+}
+
+/** Threads that miss at the same moment each load a copy, which costs only a little memory. */
+static enum tt_status get_module(const struct module **found, const struct target *target,
+                                 struct kernel_file file, const struct policy *policy,
+                                 struct error *error)
+{
+    struct unit unit = unit_of(file, policy, target->device.capability, target->wants_ptx);
+    if ((*found = find_module(target->context, &unit)))
+        return TT_OK;
+    struct module *m = malloc(sizeof *m);
+    if (!m) {
+        fail(error, "out of memory");
+        return TT_OUT_OF_MEMORY;
+    }
+    *m = (struct module){newest, target->context, unit, NULL, NULL};
+    enum tt_status status = load_module(m, &target->device, file, error);
+    if (status != TT_OK) {
+        free(m);
+        return status;
+    }
+    while (!atomic_compare_exchange_weak(&newest, &m->older, m))
+        continue;
+    *found = m;
+    return TT_OK;
+}
+
+enum tt_status load_kernels(struct kernels *kernels, const struct target *target, struct plan plan,
+                            struct error *error)
+{
+    const struct module *gemm, *repack;
+    enum tt_status status = get_module(&gemm, target, plan_kernels(plan), &plan.policy, error);
+    if (status == TT_OK &&
+        (status = get_module(&repack, target, repack_file, NULL, error)) == TT_OK)
+        *kernels = (struct kernels){gemm->main, gemm->second, repack->main, repack->second};
+    return status;
+}
+
+enum tt_status cache_kernels(struct plan plan, int capability, struct error *error)
+{
+    struct unit units[] = {unit_of(plan_kernels(plan), &plan.policy, capability, false),
+                           unit_of(repack_file, NULL, capability, false)};
+    enum tt_status status = TT_OK;
+    for (int i = 0; i < 2 && status == TT_OK; i++) {
+        struct image image;
+        status = obtain_image(&image, &units[i], true, error);
+        free(image.bytes);
+    }
+    return status;
+}
