@@ -26,6 +26,7 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY), max_of(POLICY
 
     q.d.data = workspace.data;
     q.d.ld = workspace.ld;
+    q.d.columns = (int)round_up(q.d.columns, whole.vector_out); /* all that ReduceSplitK loads */
     struct output out = output_of(p, q, origin, thread);
     add_pointer_offset(&out.destination, (int64_t)z * q.d.rows * workspace.ld);
     struct matrix no_record = {};
