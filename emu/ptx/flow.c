@@ -45,9 +45,10 @@ static struct flow_graph find_blocks(struct decoder *d, const struct routine *r)
             starts_block[targets.targets[t] - r->entry] = true;
         starts_block[i + 1 - r->entry] |= code[i].flags & (BRANCHES | LEAVES);
     }
-    struct flow_graph g = {0};
+    struct flow_graph g = {arena_grow(&d->scratch, NULL, 0, sizeof *g.blocks), 1};
+    g.blocks[0].start = r->entry;
     for (uint32_t i = 0; i < length; i++) {
-        if (i == 0 || starts_block[i]) {
+        if (i > 0 && starts_block[i]) {
             g.blocks = arena_grow(&d->scratch, g.blocks, g.count, sizeof *g.blocks);
             g.blocks[g.count++].start = r->entry + i;
         }
