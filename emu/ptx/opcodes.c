@@ -8,7 +8,7 @@
 #include <string.h>
 
 extern const struct opcode integer_opcodes[], bit_opcodes[], float_opcodes[], compare_opcodes[],
-    convert_opcodes[], pair_opcodes[], move_opcodes[], control_opcodes[], call_opcodes[],
+    convert_opcodes[], packed_opcodes[], move_opcodes[], control_opcodes[], call_opcodes[],
     barrier_opcodes[], exchange_opcodes[], load_store_opcodes[], atomic_opcodes[],
     async_copy_opcodes[], mbarrier_opcodes[], ldmatrix_opcodes[], mma_opcodes[], wmma_opcodes[],
     wgmma_opcodes[], warpgroup_opcodes[], bulk_copy_opcodes[], cluster_opcodes[];
@@ -20,7 +20,7 @@ static const struct opcode *const families[] = {
     float_opcodes,
     compare_opcodes,
     convert_opcodes,
-    pair_opcodes,
+    packed_opcodes,
     /* instructions/ */
     move_opcodes,
     control_opcodes,

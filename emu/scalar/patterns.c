@@ -21,7 +21,7 @@
 #define FLOAT_TESTS ".equ.neu.ltu.leu.gtu.geu.num.nan" SIGNED_TESTS
 
 const char *const scalar_patterns[] = {
-    /* integer.c and pairs.c */
+    /* integer.c and packed.c */
     "add|sub|min|max|div|rem|sad " INTEGERS,
     "add|sub .sat .s32",
     "add|sub .cc " CARRYING,
@@ -35,6 +35,7 @@ const char *const scalar_patterns[] = {
     "neg|abs " SIGNED,
     "add|min|max .u16x2.s16x2",
     "min|max .relu .s32.s16x2",
+    "vabsdiff2|vabsdiff4 .u32 .u32 .u32 .add?",
     "dp4a .u32.s32 .u32.s32",
     "dp2a .lo.hi .u32.s32 .u32.s32",
 
@@ -119,7 +120,7 @@ const char *const scalar_patterns[] = {
     "cvt " INTEGRAL " .sat? " ALL_INTEGERS " .f16.f64",
     "cvt " INTEGRAL " " INTEGERS " .bf16",
 
-    /* convert.c and pairs.c: between floating-point formats */
+    /* convert.c and packed.c: between floating-point formats */
     "cvt " INTEGRAL "? .sat? .f16 .f16",
     "cvt " INTEGRAL "? .bf16 .bf16",
     "cvt " INTEGRAL "? .ftz? .sat? .f32 .f32",

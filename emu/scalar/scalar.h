@@ -162,5 +162,5 @@ INLINED void map_pairs(struct warp *w, const struct instruction *in, uint32_t la
         map(w, in, lanes, count, function);                                                        \
     }
 
-/** pairs.c: decodes a conversion to or from a pair of 8-bit floats. False if it is none. */
+/** packed.c: decodes a conversion to or from a pair of 8-bit floats. False if it is none. */
 bool decode_fp8(struct decoder *d);

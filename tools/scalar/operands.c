@@ -61,7 +61,15 @@ static uint64_t integer_edge(int bits, int edge)
                                              0xffffffff,
                                              0x100000000,
                                              -0x80000001LL,
-                                             0x0123456789abcdef};
+                                             0x0123456789abcdef,
+                                             5,
+                                             23,
+                                             48,
+                                             0x7f80,
+                                             0x80ff7f01,
+                                             -0x800000,
+                                             -0x800001,
+                                             0x20000000000001};
     uint64_t sign = 1ULL << (bits - 1);
     return edge < 4 ? sign - 2 + (uint64_t)edge : (uint64_t)fixed[edge - 4];
 }
@@ -74,14 +82,28 @@ struct format {
 /** Each of these comes with both signs. */
 static uint64_t float_edge(struct format f, int edge)
 {
-    static const double numbers[] = {0.5,     1.5,   2.5,    3,      127.5,  255.5,
-                                     32767.5, 65520, 0x1p31, 0x1p32, 0x1p63, 0x1p-25};
+    static const double numbers[] = {0.5,
+                                     1.5,
+                                     2.5,
+                                     3,
+                                     127.5,
+                                     255.5,
+                                     32767.5,
+                                     65520,
+                                     0x1p31,
+                                     0x1p32,
+                                     0x1p63,
+                                     0x1p-25,
+                                     0x1.fffffffp-127,
+                                     0x1.fffp-15};
     uint64_t unit = 1ULL << f.fraction_bits, infinity = ones(f.bits - 1) & ~(unit - 1);
     uint64_t one = bits_of(f.type, 1);
     const uint64_t patterns[] = {0,
                                  1,
                                  unit - 1,
                                  unit,
+                                 unit + 1,
+                                 one - 2,
                                  one - 1,
                                  one,
                                  one + 1,
@@ -91,7 +113,7 @@ static uint64_t float_edge(struct format f, int edge)
                                  infinity + unit / 2 + unit / 8,
                                  ones(f.bits - 1)};
     int which = edge / 2;
-    uint64_t magnitude = which < 12 ? patterns[which] : bits_of(f.type, numbers[which - 12]);
+    uint64_t magnitude = which < 14 ? patterns[which] : bits_of(f.type, numbers[which - 14]);
     return magnitude | (uint64_t)(edge % 2) << (f.bits - 1);
 }
 
@@ -137,7 +159,7 @@ static uint64_t element_value(enum holds holds, int role, int number)
     /* The first input goes round the edges. The second starts each round at another. */
     int edge = number / 2 % EDGES, round = number / 2 / EDGES;
     if (role != 0 && role != ONLY_INPUT)
-        edge = role == 1 ? (11 * edge + 7 * round) % EDGES : (int)(mix(seed) % EDGES);
+        edge = role == 1 ? (11 * edge + 13 * round) % EDGES : (int)(mix(seed) % EDGES);
     uint64_t value =
         holds < HOLDS_F16 ? integer_edge(bits, edge) : float_edge(formats[holds - HOLDS_F16], edge);
     /* With no second input, later rounds take the edges' neighbours instead. */

@@ -26,7 +26,7 @@ enum holds {
 enum { ONLY_INPUT = 4, ROLES };
 
 /** The even cases go through all pairs of edge values. The odd ones are random. */
-enum { EDGES = 48, CASES = 2 * EDGES * EDGES };
+enum { EDGES = 56, CASES = 2 * EDGES * EDGES };
 
 /** The width of the register. A predicate's is 1. */
 int register_bits(enum holds holds);

@@ -100,7 +100,7 @@ static const char *signature_of(const struct subject *s)
         {"bfe", NULL, "00ii"},
         {"bfi", NULL, "000ii"},
         {"neg abs not cnot brev rcp sqrt rsqrt sin cos lg2 ex2 tanh", NULL, "00"},
-        {"fma mad madc mad24 sad dp4a dp2a shf fns lop3 prmt", NULL, "0000"},
+        {"fma mad madc mad24 sad dp4a dp2a shf fns lop3 prmt vabsdiff2 vabsdiff4", NULL, "0000"},
     };
     if (strstr(s->spelling, "x2.f32"))
         return "011";

@@ -1,13 +1,15 @@
 /**
  * @file
- * The packed pairs that only a few instructions know, and that are therefore no ptx_type: 16-bit
+ * The packed values that only a few instructions know, and that are therefore no ptx_type: small
  * integers, and 8-bit floats.
  */
 #include "scalar.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { TAKES_LESS = FIRST_OWN_MODIFIER, TAKES_GREATER = FIRST_OWN_MODIFIER << 1 };
+enum { BY_BYTES = FIRST_OWN_MODIFIER << 4, SUMS = FIRST_OWN_MODIFIER << 5 };
 enum { HAS_SIGN = FIRST_OWN_MODIFIER << 2, E5M2 = FIRST_OWN_MODIFIER << 3 };
 
 static uint64_t one_integer(uint32_t modifiers, uint64_t a, uint64_t b)
@@ -32,6 +34,27 @@ static void decode_integer_pair(struct decoder *d)
                        .taint = TAINT_HALVES,
                        .input_count = 2};
     s.modifiers = (uint32_t)opcode_variant(d) | (take(d, ".relu") ? RELU : 0);
+    decode_scalar(d, &s);
+}
+
+/** Of the video instructions, CUDA's intrinsics still use only these. */
+LANE_FUNCTION(absolute_differences)
+{
+    enum ptx_type type = in->modifiers & BY_BYTES ? PTX_U8 : PTX_U16;
+    uint64_t sum = c, packed = 0;
+    for (unsigned shift = 0; shift < 32; shift += type_bits(type)) {
+        int x = (int)extend(type, a >> shift), y = (int)extend(type, b >> shift);
+        sum += (uint64_t)abs(x - y);
+        packed |= (uint64_t)abs(x - y) << shift;
+    }
+    return in->modifiers & SUMS ? sum : packed;
+}
+
+static void decode_differences(struct decoder *d)
+{
+    struct scalar s = {
+        .lane = absolute_differences, .type = PTX_U32, .source_type = PTX_U32, .input_count = 3};
+    s.modifiers = (uint32_t)opcode_variant(d) | (take(d, ".add") ? SUMS : 0);
     decode_scalar(d, &s);
 }
 
@@ -91,7 +114,7 @@ bool decode_fp8(struct decoder *d)
     return true;
 }
 
-const struct opcode pair_opcodes[] = {
+const struct opcode packed_opcodes[] = {
     {"add.u16x2", decode_integer_pair, 0, 0},
     {"add.s16x2", decode_integer_pair, 0, HAS_SIGN},
     {"min.u16x2", decode_integer_pair, 0, TAKES_LESS},
@@ -100,5 +123,7 @@ const struct opcode pair_opcodes[] = {
     {"max.u16x2", decode_integer_pair, 0, TAKES_GREATER},
     {"max.s16x2", decode_integer_pair, 0, TAKES_GREATER | HAS_SIGN},
     {"max.relu.s16x2", decode_integer_pair, 0, TAKES_GREATER | HAS_SIGN | RELU},
+    {"vabsdiff2.u32.u32.u32", decode_differences, 0, 0},
+    {"vabsdiff4.u32.u32.u32", decode_differences, 0, BY_BYTES},
     {0},
 };
