@@ -24,6 +24,9 @@ void check_same_barrier(struct warp *w, const struct instruction *in, int lane,
 {
     if (same_site(in->site, b->instruction->site)) /* the compiler has made copies of one call */
         return;
+    /* CUDA forbids it, but an H100 lets whole warps meet from different calls. */
+    if (!w->cluster->launch->checked && b->first_thread - w->first_thread >= WARP_SIZE)
+        return;
     struct phrase other = thread_in_block_phrase(w->cluster->launch, b->first_thread);
     file_draft(w->cluster,
                &(struct draft){EMU_DIVERGENT_BARRIER, EMU_ERROR, in->site,

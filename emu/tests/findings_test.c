@@ -253,6 +253,7 @@ Test(findings, without_checks_only_faults_remain)
     use_kernels("races");
     run_clean((struct trial)TRIAL("read_before_barrier", 4, 64));
     use_kernels("mistakes");
+    run_clean((struct trial)TRIAL("two_barriers", 4, 64));
     run_clean((struct trial)TRIAL("unwritten_tile_edge", 4, 32));
     cr_assert_eq(attempt((struct trial)TRIAL("past_the_end", 1, 32)), EMU_ILLEGAL_ADDRESS);
 }
