@@ -162,9 +162,16 @@ static void check_global(struct warp *w, const struct access *a)
     }
 }
 
+/** Only cooperative groups use this memory, and they let a shuffle stand for a warp barrier. */
+static bool is_reserved(const struct warp *w, const struct access *a)
+{
+    return a->offsets[first_lane(a->lanes)] - w->block->rank * w->cluster->launch->shared_stride <
+           SHARED_START;
+}
+
 void check_races(struct warp *w, const struct access *a)
 {
-    if (a->space == SPACE_SHARED)
+    if (a->space == SPACE_SHARED && !is_reserved(w, a))
         check_shared(w, a);
     else if (a->space == SPACE_GLOBAL)
         check_global(w, a);

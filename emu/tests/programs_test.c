@@ -173,3 +173,13 @@ Test(programs, offsets_pass_4_gib)
     cr_assert_eq(launch(&(struct trial){"far_apart", 1, .threads = 9}, (void *[]){&huge, out, out}),
                  EMU_ILLEGAL_ADDRESS);
 }
+
+Test(programs, tiles_of_several_warps_share_the_reserved_memory)
+{
+    load_programs();
+    run("tiles_of_several_warps", 5, 128);
+    for (int t = 0; t < 5 * 128; t++) {
+        int first = t / 64 * 64;
+        cr_assert_eq(out[t], 64 * (64 * first + 63 * 32) + first + 40, "thread %d", t);
+    }
+}

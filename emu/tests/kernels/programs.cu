@@ -202,3 +202,13 @@ KERNEL(far_apart)
     for (long long row = 0; row < 3; row++)
         reinterpret_cast<short *>(out)[(row << 30) + threadIdx.x] = (short)(row + 1);
 }
+
+KERNEL(tiles_of_several_warps)
+{
+    auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+    __shared__ int passed[128];
+    passed[threadIdx.x] = in[global_thread()];
+    tile.sync();
+    int sum = cg::reduce(tile, passed[threadIdx.x ^ 32], cg::plus<int>());
+    out[global_thread()] = cg::reduce(tile, sum, cg::plus<int>()) + tile.shfl(global_thread(), 40);
+}
