@@ -2,7 +2,7 @@
  * @file
  * Conversions.
  */
-#include "scalar.h"
+#include "half.h"
 
 #include <math.h>
 
@@ -140,18 +140,21 @@ INLINED uint64_t from_unsigned(uint64_t a, uint64_t b, uint64_t c) { return (uin
 
 INLINED uint32_t low_word(uint32_t a, uint32_t b, uint32_t c) { return a | b | c; }
 
-/** Scaling by 2^112 moves the exponent to f32's bias, and normalises a subnormal. */
 INLINED uint32_t from_f16(uint32_t a, uint32_t b, uint32_t c)
 {
-    uint32_t sign = (a & 0x8000) << 16, magnitude = a & 0x7fff;
-    uint32_t finite = word_from(float_from(magnitude << 13) * 0x1p112F) | sign | b | c;
-    return magnitude > 0x7c00 ? 0x7fffffff : magnitude == 0x7c00 ? sign | 0x7f800000 : finite;
+    return word_from(float_from_half(a)) | b | c;
+}
+
+INLINED uint32_t to_f16(uint32_t a, uint32_t b, uint32_t c)
+{
+    return half_from(float_from(a)) | b | c;
 }
 
 FAST_FORM(run_from_signed, map_pairs, 1, from_signed)
 FAST_FORM(run_from_unsigned, map_pairs, 1, from_unsigned)
 FAST_FORM(run_low_word, map_words, 1, low_word)
 FAST_FORM(run_from_f16, map_words, 1, from_f16)
+FAST_FORM(run_to_f16, map_words, 1, to_f16)
 
 static void choose_for_integers(struct scalar *s)
 {
@@ -203,6 +206,8 @@ static void decode_convert(struct decoder *d)
     }
     if (s.type == PTX_F32 && s.source_type == PTX_F16 && !s.modifiers)
         s.fast = run_from_f16;
+    if (s.type == PTX_F16 && s.source_type == PTX_F32 && !s.modifiers)
+        s.fast = run_to_f16;
     decode_scalar(d, &s);
 }
 

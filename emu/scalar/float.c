@@ -7,7 +7,7 @@
  * multiply-add needs more care. The approximate instructions give the correctly rounded result,
  * which is within their bounds and is not the H100's bits.
  */
-#include "scalar.h"
+#include "half.h"
 
 #include "../../common/formats.h"
 
@@ -177,6 +177,8 @@ static run_function *fast_form(enum operation which, enum ptx_type type)
                                             run_multiply_32};
     if (type == PTX_F32 && which <= MUL)
         return for_f32[which];
+    if (element_type(type) == PTX_F16 && which <= MUL)
+        return fast_half_form(which, type);
     return type == PTX_F64 && which == FMA ? run_fma_64 : NULL;
 }
 

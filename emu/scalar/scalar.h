@@ -70,16 +70,18 @@ INLINED float float_from(uint32_t bits)
         .value;
 }
 
-/** A float as a word. Every NaN becomes the H100's one. */
-INLINED uint32_t word_from(float value)
+/** A float's own bits. */
+INLINED uint32_t bits_from(float value)
 {
-    uint32_t bits = (union {
-                        float value;
-                        uint32_t bits;
-                    }){value}
-                        .bits;
-    return value != value ? 0x7fffffff : bits;
+    union {
+        float value;
+        uint32_t bits;
+    } both = {value};
+    return both.bits;
 }
+
+/** A float as a result. Every NaN becomes the H100's one. */
+INLINED uint32_t word_from(float value) { return value != value ? 0x7fffffff : bits_from(value); }
 
 /** Whether 64 bits are an f64 NaN. */
 INLINED bool is_nan_64(uint64_t bits) { return bits << 1 > 0x7ffULL << 53; }
