@@ -106,6 +106,7 @@ Test(findings, uninitialised_values)
     const char *error = "error: uninitialized";
     const struct expected table[] = {
         {"accumulator_not_cleared", error, {"first mma"}, {NULL}},
+        {"sum_not_cleared", error, {"running sum"}, {NULL}},
         {"output_not_cleared", error, {"old value"}, {NULL}},
         {"ragged_tile_used", error, {"ragged load"}, {NULL}},
         {"index_not_written", error, {"index load"}, {"address"}},

@@ -16,7 +16,8 @@ static bool launch(dim3 grid, dim3 block, size_t shared, cudaStream_t stream = 0
 {
     float *out = filled(1, 0);
     mark<<<grid, block, shared, stream>>>(out); // launch
-    fprintf(stderr, "%s", cudaPeekAtLastError() ? cudaGetErrorName(cudaPeekAtLastError()) : "");
+    if (cudaPeekAtLastError())
+        fprintf(stderr, "%s\n", cudaGetErrorName(cudaPeekAtLastError()));
     return all_are(out, 1, 1);
 }
 

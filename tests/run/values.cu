@@ -34,6 +34,30 @@ template <bool mended> bool accumulator_not_cleared()
     return all_are(c, 256, 16);
 }
 
+/** The mend is a second kernel: with a dead `sum = 0` in this one, nvcc would clear the sum. */
+__global__ void dot(const float *a, int k, float *c)
+{
+    float sum;
+    for (int i = 0; i < k; i++)
+        sum += a[i] * a[i]; // running sum
+    c[threadIdx.x] = sum;
+}
+
+__global__ void cleared_dot(const float *a, int k, float *c)
+{
+    float sum = 0;
+    for (int i = 0; i < k; i++)
+        sum += a[i] * a[i];
+    c[threadIdx.x] = sum;
+}
+
+template <bool mended> bool sum_not_cleared()
+{
+    float *c = filled(32, 0);
+    (mended ? cleared_dot : dot)<<<1, 32>>>(filled(16, 1), 16, c);
+    return all_are(c, 32, 16);
+}
+
 __global__ void accumulate(float *c)
 {
     float old = c[threadIdx.x]; // old value
@@ -98,8 +122,8 @@ template <bool mended> bool count_not_written()
 
 int main(int argc, char **argv)
 {
-    return run_mistakes({MISTAKE(accumulator_not_cleared), MISTAKE(output_not_cleared),
-                         MISTAKE(ragged_tile_used), MISTAKE(index_not_written),
-                         MISTAKE(count_not_written)},
+    return run_mistakes({MISTAKE(accumulator_not_cleared), MISTAKE(sum_not_cleared),
+                         MISTAKE(output_not_cleared), MISTAKE(ragged_tile_used),
+                         MISTAKE(index_not_written), MISTAKE(count_not_written)},
                         argc, argv);
 }
