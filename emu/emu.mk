@@ -9,9 +9,10 @@ EMU_CORE_OBJECTS := $(EMU_CORE) $(call objects,common/formats.c common/tensor_co
 # `stop`, could meet those of whatever it is linked with.
 OBJCOPY ?= objcopy
 $(EMU_CORE_PARTS): C_FLAGS += -fvisibility=hidden
-# A loop over a row is four vector steps, and -O2 would leave it a loop.
+# A loop over a row is four vector steps, and gcc -O2 would leave it a loop. clang lacks the flag.
+PEEL_LOOPS := $(if $(findstring clang,$(shell $(CC) --version)),,-fpeel-loops)
 $(filter $(addprefix %/,access.o warp.o move.o deferred_reads.o) $(BUILD)/obj/emu/scalar/%,\
-    $(EMU_CORE_PARTS)): private C_FLAGS += -fpeel-loops
+    $(EMU_CORE_PARTS)): private C_FLAGS += $(PEEL_LOOPS)
 $(EMU_CORE): $(EMU_CORE_PARTS)
 	@$(CC) -r -nostdlib $^ -o $@
 	@$(OBJCOPY) --localize-hidden $@

@@ -9,10 +9,16 @@
 enum { CHUNK_BYTES = 16, LINE_BYTES = 128 };
 
 /** The bytes within which a mode permutes chunks. It is also the length of a tile's rows. */
-static inline uint32_t swizzle_span(enum tensor_swizzle mode) { return CHUNK_BYTES << mode; }
+static inline uint32_t swizzle_span(enum tensor_swizzle mode)
+{
+    return (uint32_t)CHUNK_BYTES << mode;
+}
 
 /** The bytes after which its pattern repeats, which is 8 rows. */
-static inline uint32_t swizzle_period(enum tensor_swizzle mode) { return LINE_BYTES << mode; }
+static inline uint32_t swizzle_period(enum tensor_swizzle mode)
+{
+    return (uint32_t)LINE_BYTES << mode;
+}
 
 /** Where a chunk really is, if the pattern starts `first_line` lines after its natural boundary. */
 static inline uint32_t swizzled(enum tensor_swizzle mode, uint32_t address, uint32_t first_line)

@@ -64,7 +64,7 @@ static inline enum ptx_type type_named(struct text suffix)
         ".f16", ".bf16", ".f16x2", ".bf16x2", ".tf32", ".f32", ".f64"};
     for (int type = PTX_PRED; type < PTX_TYPE_COUNT; type++)
         if (text_is(suffix, names[type]))
-            return type;
+            return (enum ptx_type)type;
     return PTX_NO_TYPE;
 }
 

@@ -178,7 +178,7 @@ static run_function *fast_form(enum operation which, enum ptx_type type)
     if (type == PTX_F32 && which <= MUL)
         return for_f32[which];
     if (element_type(type) == PTX_F16 && which <= MUL)
-        return fast_half_form(which, type);
+        return fast_half_form((int)which, type);
     return type == PTX_F64 && which == FMA ? run_fma_64 : NULL;
 }
 
