@@ -121,6 +121,22 @@ const struct exercise exercises[] = {
      .attempts = {{.shape = {128, 128, 128}, .alpha = 1},
                   {.shape = {131, 140, 88}, .gap = 8, .alpha = -0.3f, .beta = 1.1f},
                   {.shape = {3, 5, 264}, .alpha = 1.7f}}},
+
+    {"6.1", "A descriptor", "6_1_descriptor.cu", FILL, "a b d", F16, F32, COLUMN_MAJOR,
+     .threads = 128, .tile = {64, 32}, .twin = tensor_product, .holds = in_warpgroup,
+     .instruction = "wgmma.mma_async", .attempts = {{.shape = {64, 32, 64}}}},
+    {"6.2", "wgmma runs behind", "6_2_async.cu", MEND, "k a lda b ldb d ldd", F16, F32, COLUMN_MAJOR,
+     .threads = 128, .tile = {64, 32}, .twin = tensor_product, .holds = in_warpgroup,
+     .parts = {"6.1"}, .attempts = {{.shape = {64, 32, 64}}, {.shape = {64, 32, 192}, .gap = 8}}},
+    {"6.3", "One thread, one box", "6_3_tma.cu", FILL, "m n a_map d ldd", F16, F16,
+     .threads = 128, .tile = {64, 64}, .twin = copy_of_a,
+     .instruction = "cp.async.bulk.tensor",
+     .attempts = {{.shape = {64, 64, 64}}, {.shape = {70, 136, 136}, .gap = 8}}},
+    {"6.4", "Producer and consumers", "6_4_producer.cu", MEND, "m n k a_map b_map d ldd", F16, F32,
+     COLUMN_MAJOR, .threads = 128, .producers = 32, .tile = {64, 32}, .twin = tensor_product,
+     .holds = in_warpgroup, .parts = {"6.1"},
+     .attempts = {{.shape = {64, 32, 128}}, {.shape = {64, 32, 256}},
+                  {.shape = {70, 40, 648}, .gap = 8}}},
 };
 /* clang-format on */
 

@@ -36,12 +36,15 @@ struct exercise {
     const char *file; /**< in exercises/, and in the learner's folder */
     enum kind kind;
 
-    /** The kernel's parameters: m n k, a b c d, lda ldb ldc ldd, alpha beta, bias, semaphores. */
+    /**
+     * The kernel's parameters, from: m n k, a b c d, lda ldb ldc ldd, alpha beta, bias, semaphores,
+     * and a_map and b_map, whose boxes are 64 k of a tile's rows or columns.
+     */
     const char *parameters;
     enum type in, out; /**< of A and B; of D */
     enum layout layout_b;
-    int threads;
-    struct coord tile; /**< a block's part of D. Blocks go across in x, and down in y. */
+    int threads, producers; /**< a block has both; the producers hold nothing of D */
+    struct coord tile;      /**< a block's part of D. Blocks go across in x, and down in y. */
 
     /** The bits of one element of the result. */
     uint64_t (*twin)(const struct workload *, struct coord);

@@ -68,3 +68,10 @@ static inline struct coord in_tensor_gemm(int thread, int index)
     struct coord corner = at(warp / 4 * 64 + index / 16 * 16, warp % 4 * 32 + index / 4 % 4 * 8);
     return plus(corner, in_mma_fragment(thread % WARP_SIZE, index % 4));
 }
+
+/** The sums of a wgmma: each warp has 16 rows, as mma.sync would leave them. */
+static inline struct coord in_warpgroup(int thread, int index)
+{
+    struct coord corner = at(thread / WARP_SIZE * 16, index / 4 * 8);
+    return plus(corner, in_mma_fragment(thread % WARP_SIZE, index % 4));
+}

@@ -7,16 +7,16 @@
 #include <stdio.h>
 #include <string.h>
 
-/** The parameters that hold each matrix's address and its leading dimension. */
+/** The parameters that hold each matrix's address and its leading dimension, or both. */
 static const struct {
-    const char *address, *ld;
+    const char *address, *ld, *map;
 } names[SLOTS] = {
-    [SLOT_A] = {"a", "lda"},
-    [SLOT_B] = {"b", "ldb"},
-    [SLOT_C] = {"c", "ldc"},
-    [SLOT_BIAS] = {"bias", ""},
-    [SLOT_SEMAPHORES] = {"semaphores", ""},
-    [SLOT_D] = {"d", "ldd"},
+    [SLOT_A] = {"a", "lda", "a_map"},
+    [SLOT_B] = {"b", "ldb", "b_map"},
+    [SLOT_C] = {"c", "ldc", ""},
+    [SLOT_BIAS] = {"bias", "", ""},
+    [SLOT_SEMAPHORES] = {"semaphores", "", ""},
+    [SLOT_D] = {"d", "ldd", ""},
 };
 
 /** A parameter's position, or -1. */
@@ -63,13 +63,31 @@ static struct matrix matrix_for(const struct workload *w, enum slot slot)
     }
 }
 
+static bool offer_map(struct workload *w, enum slot slot, struct error *error)
+{
+    struct matrix m = w->buffers[slot].m;
+    struct coord tile = w->exercise->tile;
+    uint64_t sizes[] = {(uint64_t)lines_of(m).column, (uint64_t)lines_of(m).row};
+    uint64_t stride = (uint64_t)(m.ld * size_of(m.type));
+    uint32_t box[] = {64, (uint32_t)(slot == SLOT_A ? tile.row : tile.column)}, steps[] = {1, 1};
+    _Alignas(TENSOR_MAP_ALIGNMENT) unsigned char map[TENSOR_MAP_BYTES];
+    const char *why = emu_encode_tensor_map(map, TENSOR_F16, 2, w->mirrors[slot], sizes, &stride,
+                                            box, steps, 0, TENSOR_SWIZZLE_128, 0, 0);
+    if (why)
+        return fail(error, "a tensor map was refused: %s", why);
+    memcpy(w->maps[slot], map, sizeof map);
+    offer(w, names[slot].map, w->maps[slot], sizeof map);
+    return true;
+}
+
 static bool prepare_slot(struct workload *w, enum slot slot, enum data data, uint64_t seed,
                          struct error *error)
 {
     struct buffer *b = &w->buffers[slot];
     *b = (struct buffer){.name = names[slot].address, .m = matrix_for(w, slot)};
     /* Each matrix has a gap of its own width, so that one's ld does not serve for another's. */
-    if (takes(w->exercise, names[slot].ld))
+    bool mapped = takes(w->exercise, names[slot].map);
+    if (mapped || takes(w->exercise, names[slot].ld))
         b->m.ld += w->attempt.gap * (1 + (int)slot);
     if (!buffer_allocate(b, error))
         return false;
@@ -81,7 +99,8 @@ static bool prepare_slot(struct workload *w, enum slot slot, enum data data, uin
     offer(w, names[slot].address, &w->mirrors[slot], sizeof(char *));
     offer(w, names[slot].ld, &b->m.ld, sizeof(int)); /* the host is little-endian */
     return w->device->allocate(w->device, &w->mirrors[slot], (size_t)b->bytes, error) &&
-           buffer_transfer(b, w->device, w->mirrors[slot], true, error);
+           buffer_transfer(b, w->device, w->mirrors[slot], true, error) &&
+           (!mapped || offer_map(w, slot, error));
 }
 
 bool workload_prepare(struct workload *w, enum data data, uint64_t seed, struct error *error)
@@ -92,9 +111,11 @@ bool workload_prepare(struct workload *w, enum data data, uint64_t seed, struct 
     offer(w, "k", &w->attempt.shape.k, sizeof(int));
     offer(w, "alpha", &w->attempt.alpha, sizeof(float));
     offer(w, "beta", &w->attempt.beta, sizeof(float));
-    for (enum slot slot = 0; slot < SLOTS; slot++)
-        if (takes(w->exercise, names[slot].address) && !prepare_slot(w, slot, data, seed, error))
+    for (enum slot slot = 0; slot < SLOTS; slot++) {
+        bool given = takes(w->exercise, names[slot].address) || takes(w->exercise, names[slot].map);
+        if (given && !prepare_slot(w, slot, data, seed, error))
             return false;
+    }
     return true;
 }
 
@@ -105,7 +126,7 @@ bool workload_launch(const struct workload *w, void *kernel, struct error *error
     /* An exercise with slices has one row of tiles, which leaves y free to count them. */
     struct launch l = {
         {ceil_div(s.n, e->tile.column), ceil_div(s.m, e->tile.row) * w->attempt.slices},
-        {e->threads, 1},
+        {e->threads + e->producers, 1},
         0,
         (void **)w->arguments};
     return w->device->launch(w->device, kernel, l, error);

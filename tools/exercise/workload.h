@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "../../common/random.h"
+#include "../../emu/hopper/tensor_map.h"
 #include "../check/buffer.h"
 #include "catalogue.h"
 
@@ -21,6 +22,7 @@ struct workload {
 
     struct buffer buffers[SLOTS]; /**< the host's; one that the kernel is not given has no name */
     char *mirrors[SLOTS];         /**< the device's */
+    unsigned char maps[2][TENSOR_MAP_BYTES]; /**< of A and B, for the emulator's TMA */
     int parameter_count;
     void *arguments[MAX_PARAMETERS];
     size_t argument_bytes[MAX_PARAMETERS];

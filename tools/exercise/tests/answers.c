@@ -58,6 +58,10 @@ const struct mistake mistakes[] = {
     {"5.4", "__syncthreads(); /* read after write: every", "/* every", FAULT, "race"},
     {"5.5", "__syncthreads(); /* write", "/* write", FAULT, "race"},
     {"5.6", "__syncthreads(); /* read", "/* read", FAULT, "race"},
+    {"6.1", "8 * 64 * sizeof(f16) / 16", "8 * 64 * sizeof(f16)", FAULT, "out-of-bounds"},
+    {"6.2", "async_proxy_fence(); /* each", "/* each", FAULT, "proxy"},
+    {"6.3", "64 * 64 * sizeof(f16)", "64 * 64 * sizeof(float)", FAULT, "deadlock"},
+    {"6.4", "if (trip > 0)", "if (false)", FAULT, "error"},
 
     /* These differ from the solutions too, but are right. */
     {"3.5", "vector ^ (row % 8)", "(vector + row) % 8", PASSED, ""},
