@@ -127,15 +127,24 @@ static enum verdict grade_ptx(FILE *to, const struct exercise *e, const char *pt
     return verdict;
 }
 
-/** nvcc makes paths absolute. Those that start a line, and lie below here, become relative. */
+static void drop_prefix(char *line, const char *folder)
+{
+    size_t length = strlen(folder);
+    if (strncmp(line, folder, length) == 0 && line[length] == '/')
+        memmove(line, line + length + 1, strlen(line + length));
+}
+
+/** Makes the paths that start a message's lines relative to the repository's root. */
 static void shorten_paths(char *message)
 {
     char here[PATH_MAX];
-    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
-    for (char *line = message; length > 0 && line; line = strchr(line, '\n')) {
+    if (!getcwd(here, sizeof here))
+        return;
+    for (char *line = message; line; line = strchr(line, '\n')) {
         line += *line == '\n';
-        if (strncmp(line, here, length) == 0 && line[length] == '/')
-            memmove(line, line + length + 1, strlen(line + length));
+        drop_prefix(line, here);
+        drop_prefix(line, "work/.."); /* the two ways by which the exercises' headers are found */
+        drop_prefix(line, "tools/..");
     }
 }
 

@@ -61,7 +61,7 @@ const struct mistake mistakes[] = {
     {"6.1", "8 * 64 * sizeof(f16) / 16", "8 * 64 * sizeof(f16)", FAULT, "out-of-bounds"},
     {"6.2", "async_proxy_fence(); /* each", "/* each", FAULT, "proxy"},
     {"6.3", "64 * 64 * sizeof(f16)", "64 * 64 * sizeof(float)", FAULT, "deadlock"},
-    {"6.4", "if (trip > 0)", "if (false)", FAULT, "error"},
+    {"6.4", "if (trip > 0)", "if (false)", FAULT, "race: the bulk copy"},
 
     /* These differ from the solutions too, but are right. */
     {"3.5", "vector ^ (row % 8)", "(vector + row) % 8", PASSED, ""},
