@@ -104,8 +104,9 @@ void check_swizzles_agree(struct warp *w, const struct mark *now, const struct m
         phrase("%s uses the %u-byte swizzle on the tile that holds %s", actor_phrase(w, tile).text,
                swizzle_span(tile->swizzle), offset_phrase(w, offset).text);
     if (askew) {
-        draft.message = phrase("%s, and that tile does not start on a %u-byte boundary", use.text,
-                               swizzle_period(tile->swizzle));
+        draft.message = phrase("%s, and that tile does not start on a %u-byte boundary%s", use.text,
+                               swizzle_period(tile->swizzle),
+                               by_thread ? "" : "; an H100 accepts that, but the manual does not");
         draft.mend = "the swizzle goes by the address and not by the offset in the tile: align "
                      "each tile to 8 rows of its swizzle";
     } else {

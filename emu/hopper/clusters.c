@@ -100,7 +100,7 @@ static void decode_wait(struct decoder *d)
     take(d, ".acquire");
     take(d, ".aligned");
     struct instruction *in = emit(d, run_wait, 0, 0, NULL);
-    in->flags |= ENDS_RUN;
+    in->flags |= WAITS_BY_TURNS;
     in->details = &everyone;
 }
 

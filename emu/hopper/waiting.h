@@ -10,7 +10,10 @@ struct awaited {
     const char *what, *mend;
 };
 
-/** Has lanes execute an ENDS_RUN instruction again on their next turn. `goal` names the wait. */
+/** The flags of such an instruction, which is a loop in itself. */
+enum { WAITS_BY_TURNS = ENDS_RUN | MAY_REPEAT_FOR_EVER };
+
+/** Has lanes execute such an instruction again on their next turn. `goal` names the wait. */
 static inline void wait_a_turn(struct warp *w, const struct instruction *in, uint32_t lanes,
                                uint32_t goal)
 {

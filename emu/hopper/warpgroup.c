@@ -79,7 +79,7 @@ static void decode_wait(struct decoder *d)
         "a wgmma needs all 128 threads of a warpgroup: branch on threadIdx.x / 128"};
     uint32_t left_pending = read_count(d, INT32_MAX);
     struct instruction *in = emit(d, run_wait, 0, 0, NULL);
-    in->flags |= WHOLE_WARP | ENDS_RUN;
+    in->flags |= WHOLE_WARP | WAITS_BY_TURNS;
     in->modifiers = left_pending;
     in->details = &others;
 }

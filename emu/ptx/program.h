@@ -60,9 +60,9 @@ enum instruction_flag {
     READS_MEMORY = 1 << 6,
     WRITES_MEMORY = 1 << 7, /**< with either of these, the first input is the address */
     CONTINUATION = 1 << 8,  /**< not the first part of its PTX instruction, so not counted */
-    KEEPS_ROWS = 1 << 9,    /**< it goes on using its registers, so no others share their rows */
     MAY_REPEAT_FOR_EVER = 1 << 9, /**< it is in a loop that no count or clock will end */
     READS_CLOCK = 1 << 10,
+    KEEPS_ROWS = 1 << 11, /**< it goes on using its registers, so no others share their rows */
 };
 
 /** How uninitialised bits get from an instruction's inputs to its outputs. */
