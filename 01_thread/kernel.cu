@@ -19,7 +19,7 @@ static_assert(!thread_refusal(POLICY).why, "illegal policy: make check-layer 1 s
 TT_DEVICE void thread_mma(struct thread_policy p, uint32_t *c, const uint32_t *a, const uint32_t *b)
 {
     switch (thread_form_of(p)) {
-    case GENERIC: mma_generic(p, c, a, b); break;
+    case GENERIC: mma_generic(p, c, a, b, false); break;
     case HALF2_OUTER: mma_half2_outer(p, c, a, b); break;
     case HALF2_INNER: mma_half2_inner(p, c, a, b); break;
     case DP4A: mma_dp4a(p, c, a, b); break;

@@ -76,19 +76,10 @@ TT_MAP struct coord serpentine(int m, int step)
     return at(column % 2 == 0 ? down : m - 1 - down, column);
 }
 
-/** The product C^T += B^T * A^T. It has the same three fragments, with A's and B's swapped. */
-TT_MAP struct thread_policy transposed_product(struct thread_policy p)
+/** The same walk over a tile, or if `by_rows`, along one row and back along the next. */
+TT_MAP struct coord serpentine_in(struct shape tile, bool by_rows, int step)
 {
-    struct shape tile = {p.tile.n, p.tile.m, p.tile.k};
-    struct thread_policy t = {p.name,
-                              tile,
-                              p.in,
-                              p.acc,
-                              flipped(p.layout_b),
-                              flipped(p.layout_a),
-                              flipped(p.layout_c),
-                              p.interleaved};
-    return t;
+    return by_rows ? along_lines(COLUMN_MAJOR, serpentine(tile.n, step)) : serpentine(tile.m, step);
 }
 
 /** In this layer's kernel, each thread takes one m x n tile of an M x N product: how many. */

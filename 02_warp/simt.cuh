@@ -26,8 +26,5 @@ TT_DEVICE void simt_multiply(struct policy p, uint32_t *acc, const uint32_t *a, 
     /* The serpentine's runs should go along the shorter side. The assembler then finds registers
      * whose banks clash less, which is worth 8% on an H100. No result changes. */
     struct thread_policy t = simt_thread_policy(p);
-    if (t.tile.m < t.tile.n)
-        mma_generic(t, acc, a, b);
-    else
-        mma_generic(transposed_product(t), acc, b, a);
+    mma_generic(t, acc, a, b, t.tile.m >= t.tile.n);
 }

@@ -5,52 +5,50 @@
 #include "../common/memory.cuh"
 #include "repack.h"
 
-/** Moves this thread's 16 bytes of `packed`, which are single elements on the other side. */
-TT_DEVICE void move_vector(enum type t, struct matrix packed, struct matrix loose, bool packing)
+/**
+ * Moves this warp's run. Neighbouring lanes take neighbouring elements, so each access merges into
+ * a few sectors wherever the line starts. Lines of `to` are filled with zeros up to `length`.
+ */
+TT_DEVICE void move_run(enum type t, struct matrix to, struct matrix from, int64_t length)
 {
-    int count = MAX_VECTOR_BYTES / size_of(t);
-    int64_t vector = (int64_t)blockIdx.x * REPACK_THREADS + threadIdx.x;
-    int64_t line = vector / (packed.ld / count), first = vector % (packed.ld / count) * count;
-    if (line >= lines_of(loose).row)
+    unsigned run = blockIdx.x * REPACK_WARPS + threadIdx.x / WARP_SIZE;
+    unsigned line = run / (unsigned)runs_in_line(from);
+    int first = (int)(run % (unsigned)runs_in_line(from) * REPACK_RUN + threadIdx.x % WARP_SIZE);
+    if (line >= (unsigned)lines_of(from).row)
         return;
-    char *whole = packed.data + vector * MAX_VECTOR_BYTES;
-    char *elements = loose.data + (line * loose.ld + first) * size_of(t);
+    const char *source = from.data + (line * from.ld + first) * size_of(t);
+    char *target = to.data + (line * to.ld + first) * size_of(t);
 
-    uint32_t words[4] = {0};
-    if (!packing)
-        load_vector(MAX_VECTOR_BYTES, words, 0, whole);
+    uint64_t elements[REPACK_EACH] = {0};
     TT_UNROLL
-    for (int e = 0; e < count; e++) {
-        if (first + e >= lines_of(loose).column)
-            continue;
-        if (packing)
-            register_set(t, words, e, load_element(t, elements + e * size_of(t)));
-        else
-            store_element(t, elements + e * size_of(t), register_get(t, words, e));
-    }
-    if (packing)
-        store_vector(MAX_VECTOR_BYTES, whole, words, 0);
+    for (int i = 0; i < REPACK_EACH; i++)
+        if (first + i * WARP_SIZE < lines_of(from).column)
+            elements[i] = load_element(t, source + i * WARP_SIZE * size_of(t));
+    TT_UNROLL
+    for (int i = 0; i < REPACK_EACH; i++)
+        if (first + i * WARP_SIZE < (int)length)
+            store_element(t, target + i * WARP_SIZE * size_of(t), elements[i]);
 }
 
-/** Only the size of an element matters. Each case is compiled with its own as a constant. */
-TT_DEVICE void move_any(struct matrix packed, struct matrix loose, bool packing)
+/** The size of an element is all that matters. Each case is compiled with its own as a constant. */
+TT_DEVICE void move_any(struct matrix to, struct matrix from, int64_t length)
 {
-    switch (size_of(loose.type)) {
-    case 1: move_vector(U8, packed, loose, packing); break;
-    case 2: move_vector(F16, packed, loose, packing); break;
-    case 4: move_vector(F32, packed, loose, packing); break;
-    default: move_vector(F64, packed, loose, packing);
+    switch (size_of(from.type)) {
+    case 1: move_run(U8, to, from, length); break;
+    case 2: move_run(F16, to, from, length); break;
+    case 4: move_run(F32, to, from, length); break;
+    default: move_run(F64, to, from, length);
     }
 }
 
 /** Fills `packed` from `loose`, and its padding with zeros. */
 extern "C" __global__ void pack(struct matrix packed, struct matrix loose)
 {
-    move_any(packed, loose, true);
+    move_any(packed, loose, packed.ld);
 }
 
 /** Copies the elements of `packed` to `loose`, and leaves the gaps between its lines alone. */
 extern "C" __global__ void unpack(struct matrix packed, struct matrix loose)
 {
-    move_any(packed, loose, false);
+    move_any(loose, packed, lines_of(loose).column);
 }

@@ -11,8 +11,14 @@
 #include "../common/matrix.h"
 #include "../common/policy.h"
 
-/** Each thread of the repacking kernels moves 16 bytes. 256 of them are enough to fill a block. */
-enum { REPACK_THREADS = 256 };
+/**
+ * Each warp of the repacking kernels moves a run of one line, 16 elements a lane. With so many
+ * loads in flight, even 2-byte ones keep memory busy.
+ */
+enum { REPACK_WARPS = 8, REPACK_EACH = 16, REPACK_RUN = REPACK_EACH * WARP_SIZE };
+
+/** The runs in one line of a matrix. */
+TT_MAP int runs_in_line(struct matrix m) { return ceil_div(lines_of(m).column, REPACK_RUN); }
 
 /** Whether a kernel can take this matrix as it is, `vector` elements at a time. */
 static inline bool fits_vectors(struct matrix m, int vector)

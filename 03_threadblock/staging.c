@@ -25,13 +25,14 @@ void give_back(struct staging *s)
 static bool launch_repack(struct staging *s, void *kernel, struct matrix packed,
                           struct matrix loose)
 {
-    int64_t per_block = (int64_t)REPACK_THREADS * MAX_VECTOR_BYTES;
-    int64_t blocks = round_up(packed_bytes(packed), per_block) / per_block;
+    int64_t runs = (int64_t)lines_of(loose).row * runs_in_line(loose);
     void *arguments[] = {&packed, &loose};
-    if (blocks > INT_MAX)
+    if (runs > INT_MAX)
         return fail(s->error, "a %d x %d matrix is too large to repack", loose.rows, loose.columns);
-    return s->device->launch(s->device, kernel,
-                             launch_of((int)blocks, REPACK_THREADS, 0, arguments), s->error);
+    return s->device->launch(
+        s->device, kernel,
+        launch_of(ceil_div((int)runs, REPACK_WARPS), REPACK_WARPS * WARP_SIZE, 0, arguments),
+        s->error);
 }
 
 bool stage_output(struct staging *s, struct matrix *m, int vector)

@@ -72,6 +72,8 @@ TT_MAP struct refusal copy_refusal(struct policy p, enum operand x)
 /** Why a block cannot run this policy, if it cannot. */
 TT_MAP struct refusal threadblock_refusal(struct policy p)
 {
+    if (p.feed != NO_FEED)
+        return refuse("a policy with a feed is for layer 6", 0, 0, 0);
     if (is_tile(p.tile) && is_tile(p.warp) && tiling_refusal(p).why)
         return tiling_refusal(p);
     if (warp_refusal(p).why)

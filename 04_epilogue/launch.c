@@ -28,11 +28,9 @@ static bool check_matrix(const char *name, struct matrix m, struct matrix wanted
     return true;
 }
 
-bool check_problem(struct policy p, struct problem q, struct error *error)
+bool check_matrices(struct policy p, struct problem q, struct error *error)
 {
     struct shape s = shape_of(q);
-    if (!accepted(gemm_refusal(p), error))
-        return false;
     if (min_of(s.m, min_of(s.n, s.k)) < 0 || max_of(s.m, max_of(s.n, s.k)) > MAX_EXTENT)
         return fail(error, "the problem is %dx%dx%d, and each side must be from 0 to %d", s.m, s.n,
                     s.k, MAX_EXTENT);
@@ -46,19 +44,28 @@ bool check_problem(struct policy p, struct problem q, struct error *error)
                                     dense_matrix(NULL, p.compute, ROW_MAJOR, 1, s.n), error));
 }
 
+bool check_problem(struct policy p, struct problem q, struct error *error)
+{
+    return accepted(gemm_refusal(p), error) && check_matrices(p, q, error);
+}
+
 /** Whether the host can tell that a scalar is zero. What a pointer holds, it cannot see. */
 static bool known_zero(struct policy p, struct scalar x)
 {
     return !x.pointer && value_of(p.compute, x.bits) == 0;
 }
 
+bool reads_operands(struct policy p, struct problem q)
+{
+    return p.output == CONVERT || !known_zero(p, q.alpha);
+}
+
 bool stage_problem(struct staging *s, struct policy p, struct problem *q)
 {
     if (p.cpu)
         return fail(s->error, "%s is shaped for a CPU, and only its twin can run", p.name);
-    bool reads_operands = p.output == CONVERT || !known_zero(p, q->alpha);
     bool reads_source = p.output != CONVERT && !known_zero(p, q->beta);
-    return (!reads_operands ||
+    return (!reads_operands(p, *q) ||
             (stage_input(s, &q->a, p.vector_a) && stage_input(s, &q->b, p.vector_b))) &&
            (!reads_source || stage_input(s, &q->c, p.vector_out)) &&
            (!p.bias || stage_input(s, &q->bias, p.vector_out)) &&

@@ -7,7 +7,13 @@
 #include "../common/problem.h"
 
 /** Whether a problem's matrices have the policy's types and layouts, and sizes that agree. */
+bool check_matrices(struct policy p, struct problem q, struct error *error);
+
+/** That, and whether the policy is legal. */
 bool check_problem(struct policy p, struct problem q, struct error *error);
+
+/** Whether a kernel may read A and B. It will not if alpha is a zero that the host can see. */
+bool reads_operands(struct policy p, struct problem q);
 
 /** Replaces each matrix that the policy's vectors cannot take by a packed one. */
 bool stage_problem(struct staging *s, struct policy p, struct problem *q);

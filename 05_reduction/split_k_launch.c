@@ -8,33 +8,46 @@
 
 #include <limits.h>
 
+bool check_slices(struct policy p, int slices, struct shape s, struct error *error)
+{
+    if (slices < 1 || slices > MAX_SLICES)
+        return fail(error, "the number of slices is %d, and must be from 1 to %d", slices,
+                    MAX_SLICES);
+    if (slices * round_up(s.m, REDUCE_ROWS) > INT_MAX ||
+        slices * (int64_t)reduce_grid(p, s).row * reduce_grid(p, s).column > INT_MAX)
+        return fail(error, "%d slices of %d x %d sums are too many: use fewer slices", slices, s.m,
+                    s.n);
+    return true;
+}
+
 bool check_split(struct policy p, struct split split, struct problem q, struct error *error)
 {
-    struct shape s = shape_of(q);
-    if (!check_problem(p, q, error) || !accepted(split_refusal(p, split.kind), error))
-        return false;
-    if (split.slices < 1 || split.slices > MAX_SLICES)
-        return fail(error, "the number of slices is %d, and must be from 1 to %d", split.slices,
-                    MAX_SLICES);
-    if (split.slices * round_up(s.m, REDUCE_ROWS) > INT_MAX ||
-        split.slices * (int64_t)reduce_grid(p, s).row * reduce_grid(p, s).column > INT_MAX)
-        return fail(error, "%d slices of %d x %d sums are too many: use fewer slices", split.slices,
-                    s.m, s.n);
-    return true;
+    return check_problem(p, q, error) && accepted(split_refusal(p, split.kind), error) &&
+           check_slices(p, split.slices, shape_of(q), error);
+}
+
+bool launch_reduce(struct staging *s, struct policy p, int slices, struct problem q,
+                   struct matrix workspace)
+{
+    struct coord grid = reduce_grid(p, shape_of(q));
+    void *arguments[] = {&q, &workspace, &slices};
+    struct launch launch = {{grid.row * grid.column, 1},
+                            {WARP_SIZE, REDUCE_ROWS},
+                            0,
+                            arguments,
+                            s->device->capability >= 90};
+    return s->device->launch(s->device, s->kernels->second, launch, s->error);
 }
 
 static bool launch_parallel(struct staging *s, struct policy p, int slices, struct problem q,
                             struct matrix workspace)
 {
-    struct coord grid = reduce_grid(p, shape_of(q));
-    void *arguments[] = {&q, &workspace, &slices};
-    struct launch multiply = {{(int)block_count(p, shape_of(q)), slices},
-                              {thread_count(p), 1},
-                              shared_bytes(p),
-                              arguments};
-    struct launch reduce = {{grid.row * grid.column, 1}, {WARP_SIZE, REDUCE_ROWS}, 0, arguments};
-    return s->device->launch(s->device, s->kernels->main, multiply, s->error) &&
-           s->device->launch(s->device, s->kernels->second, reduce, s->error);
+    int tiles = (int)block_count(p, shape_of(q));
+    void *arguments[] = {&q, &workspace};
+    struct launch launch = {
+        {tiles, slices}, {thread_count(p), 1}, shared_bytes(p), arguments, false};
+    return s->device->launch(s->device, s->kernels->main, launch, s->error) &&
+           launch_reduce(s, p, slices, q, workspace);
 }
 
 static bool launch_serial(struct staging *s, struct policy p, int slices, struct problem q,
@@ -44,7 +57,8 @@ static bool launch_serial(struct staging *s, struct policy p, int slices, struct
     size_t bytes = (size_t)tiles * sizeof(int);
     char *semaphores = NULL;
     void *arguments[] = {&q, &workspace, &semaphores};
-    struct launch launch = {{tiles, slices}, {thread_count(p), 1}, shared_bytes(p), arguments};
+    struct launch launch = {
+        {tiles, slices}, {thread_count(p), 1}, shared_bytes(p), arguments, false};
     return borrow(s, &semaphores, (int64_t)bytes) &&
            s->device->clear(s->device, semaphores, bytes, s->error) &&
            s->device->launch(s->device, s->kernels->main, launch, s->error);

@@ -6,6 +6,13 @@
 #include "../04_epilogue/launch.h"
 #include "split_map.h"
 
+/** Whether a problem can have so many slices. */
+bool check_slices(struct policy p, int slices, struct shape problem, struct error *error);
+
+/** Queues reduce_split_k(), the second kernel, for a staged problem. */
+bool launch_reduce(struct staging *s, struct policy p, int slices, struct problem q,
+                   struct matrix workspace);
+
 /** check_problem(), and whether it can be split this way. */
 bool check_split(struct policy p, struct split split, struct problem q, struct error *error);
 

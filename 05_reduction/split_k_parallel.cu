@@ -5,7 +5,7 @@
  */
 #include "../03_threadblock/mainloop.cuh"
 #include "../04_epilogue/epilogue.cuh"
-#include "split_map.h"
+#include "reduce_split_k.cuh"
 
 static_assert(!split_refusal(POLICY, PARALLEL).why, "illegal policy: make check-layer 5 says why");
 
@@ -31,44 +31,4 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY), max_of(POLICY
     add_pointer_offset(&out.destination, (int64_t)z * q.d.rows * workspace.ld);
     struct matrix no_record = {};
     epilogue(p, out, acc, shared, thread, no_record);
-}
-
-/** ReduceSplitK: each thread adds one vector over the slices, and applies the output operator. */
-extern "C" __global__ void __launch_bounds__(REDUCE_ROWS *WARP_SIZE)
-    reduce_split_k(struct problem q, struct matrix workspace, int slices)
-{
-    constexpr struct policy p = POLICY;
-    struct coord c =
-        reduce_coord(p, shape_of(q), (int)blockIdx.x, (int)threadIdx.y, (int)threadIdx.x);
-    if (!inside(q.d, c))
-        return;
-    workspace = known_as(p.acc, ROW_MAJOR, workspace);
-
-    uint32_t sums[MAX_WORDS] = {0};
-    TT_NO_UNROLL
-    for (int first = 0; first < slices; first += REDUCE_BATCH) {
-        /* All of a batch's loads are issued before its first add, so their latencies overlap. */
-        uint32_t partial[REDUCE_BATCH][MAX_WORDS] = {{0}};
-        TT_UNROLL
-        for (int z = 0; z < REDUCE_BATCH; z++)
-            if (first + z < slices)
-                load_vector(p.vector_out * size_of(p.acc), partial[z], 0,
-                            address_of(workspace, plus(c, at((first + z) * q.d.rows, 0))));
-        TT_UNROLL
-        for (int z = 0; z < REDUCE_BATCH; z++)
-            if (first + z < slices)
-                add_sums(p.acc, sums, partial[z], p.vector_out);
-    }
-
-    struct output_params params = output_params_of(p, q);
-    uint32_t source[MAX_WORDS] = {0}, bias[MAX_WORDS] = {0}, results[MAX_WORDS] = {0};
-    if (is_source_needed(p, params))
-        load_vector(p.vector_out * size_of(p.out), source, 0,
-                    address_of(known_as(p.out, ROW_MAJOR, q.c), c));
-    if (p.bias)
-        load_vector(p.vector_out * size_of(p.compute), bias, 0,
-                    address_of(known_as(p.compute, ROW_MAJOR, q.bias), at(0, c.column)));
-    apply_output(p, params, results, sums, source, bias, p.vector_out);
-    store_vector(p.vector_out * size_of(p.out), address_of(known_as(p.out, ROW_MAJOR, q.d), c),
-                 results, 0);
 }

@@ -52,8 +52,7 @@ static void slice_block(struct policy p, struct block *block, int index, const v
                   parallel ? store_partial_sum : add_to_running_sum, &a, (struct matrix){0});
 }
 
-static void reduce_split_k_twin(struct policy p, struct problem q, struct matrix workspace,
-                                int slices)
+void reduce_split_k_twin(struct policy p, struct problem q, struct matrix workspace, int slices)
 {
     struct coord grid = reduce_grid(p, shape_of(q));
 #pragma omp parallel for

@@ -9,3 +9,6 @@
 /** The twin of launch_split_k(). `workspace` is memory for workspace_of(), or null. */
 bool split_k_twin(struct policy p, struct split split, struct problem q, char *workspace,
                   struct error *error);
+
+/** The twin of the kernel reduce_split_k(). */
+void reduce_split_k_twin(struct policy p, struct problem q, struct matrix workspace, int slices);

@@ -56,8 +56,11 @@ TT_MAP struct matrix workspace_of(struct policy p, struct split split, struct sh
     return packed_like(dense_matrix(NULL, p.acc, ROW_MAJOR, copies * problem.m, problem.n));
 }
 
-/** ReduceSplitK's block is 4 warps, each on one row. It has 4 slices' loads in flight at once. */
-enum { REDUCE_ROWS = 4, REDUCE_BATCH = 4 };
+/** ReduceSplitK's block is 4 warps, each on one row. */
+enum { REDUCE_ROWS = 4, REDUCE_THREADS = REDUCE_ROWS * WARP_SIZE };
+
+/** The slices whose loads a thread has in flight at once: 32 elements' worth. CUTLASS has 4. */
+TT_MAP int reduce_batch(struct policy p) { return max_of(4, 32 / p.vector_out); }
 
 /** ReduceSplitK's blocks, down and across. */
 TT_MAP struct coord reduce_grid(struct policy p, struct shape problem)

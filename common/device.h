@@ -10,6 +10,17 @@ struct launch {
     int blocks[2], threads[2]; /**< x and y */
     int shared_bytes;
     void **arguments; /**< the address of each, in order */
+    bool early; /**< whether it may start before the last kernel ends, and waits for that itself */
+};
+
+/** A tensor and its box, in the terms of cuTensorMapEncodeTiled(). Dimension 0 is contiguous. */
+struct tensor_layout {
+    int type;
+    unsigned rank;
+    char *address;
+    const uint64_t *sizes, *strides; /**< in elements; in bytes, from dimension 1 */
+    const uint32_t *box;
+    int swizzle, l2_promotion;
 };
 
 /** Work is queued in order. A function that returns false has left a message. */
@@ -41,6 +52,8 @@ struct device {
     bool (*launch)(const struct device *, void *kernel, struct launch, struct error *);
     /** Waits for all that was queued, and reports what went wrong in it. */
     bool (*finish)(const struct device *, struct error *);
+    /** Fills a tensor map for the TMA: 128 bytes of the host's, aligned to 64. */
+    bool (*describe_tensor)(const struct device *, void *map, struct tensor_layout, struct error *);
 };
 
 /** The loaded kernels that a launcher needs. */
@@ -53,5 +66,5 @@ struct kernels {
 /** A one-dimensional launch. */
 static inline struct launch launch_of(int blocks, int threads, int shared_bytes, void **arguments)
 {
-    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments};
+    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments, false};
 }

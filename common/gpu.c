@@ -21,6 +21,21 @@ enum {
 /** A kernel that wants more shared memory than this must ask. */
 enum { DEFAULT_SHARED_LIMIT = 48 * 1024 };
 
+/** CUlaunchAttribute, and the one value of it that is used. */
+struct launch_attribute {
+    int id;
+    _Alignas(8) int value[16];
+};
+enum { PROGRAMMATIC_STREAM_SERIALIZATION = 6 };
+
+/** CUlaunchConfig. */
+struct launch_config {
+    int grid[3], block[3], shared_bytes;
+    void *stream;
+    struct launch_attribute *attributes;
+    unsigned attribute_count;
+};
+
 static struct {
     void *library;
     const char *missing; /**< a function that the driver lacks */
@@ -42,9 +57,10 @@ static struct {
     int (*unload)(void *);
     int (*find)(void **, void *, const char *);
     int (*set_attribute)(void *, int, int);
-    int (*launch)(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                  void *, void **, void **);
+    int (*launch)(const struct launch_config *, void *, void **, void **);
     int (*synchronize)(void *);
+    int (*encode)(void *, int, unsigned, void *, const uint64_t *, const uint64_t *,
+                  const uint32_t *, const uint32_t *, int, int, int, int);
 } cuda;
 
 void *gpu_function(const char *name) { return cuda.library ? dlsym(cuda.library, name) : NULL; }
@@ -78,8 +94,9 @@ static void open_driver(void)
     cuda.unload = required("cuModuleUnload");
     cuda.find = required("cuModuleGetFunction");
     cuda.set_attribute = required("cuFuncSetAttribute");
-    cuda.launch = required("cuLaunchKernel");
+    cuda.launch = required("cuLaunchKernelEx");
     cuda.synchronize = required("cuStreamSynchronize");
+    cuda.encode = required("cuTensorMapEncodeTiled");
 }
 
 bool gpu_succeeded(int status, const char *doing, struct error *error)
@@ -149,19 +166,34 @@ static bool find(const struct device *gpu, void **kernel, void *module, const ch
 
 static bool launch(const struct device *gpu, void *kernel, struct launch l, struct error *error)
 {
+    struct launch_attribute early = {PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
+    struct launch_config config = {{l.blocks[0], l.blocks[1], 1},
+                                   {l.threads[0], l.threads[1], 1},
+                                   l.shared_bytes,
+                                   gpu->stream,
+                                   &early,
+                                   l.early};
     int status = 0;
     if (l.shared_bytes > DEFAULT_SHARED_LIMIT)
         status = cuda.set_attribute(kernel, MAX_DYNAMIC_SHARED_BYTES, l.shared_bytes);
     if (status == 0)
-        status = cuda.launch(kernel, (unsigned)l.blocks[0], (unsigned)l.blocks[1], 1,
-                             (unsigned)l.threads[0], (unsigned)l.threads[1], 1,
-                             (unsigned)l.shared_bytes, gpu->stream, l.arguments, NULL);
+        status = cuda.launch(&config, kernel, l.arguments, NULL);
     return gpu_succeeded(status, "to launch", error);
 }
 
 static bool finish(const struct device *gpu, struct error *error)
 {
     return gpu_succeeded(cuda.synchronize(gpu->stream), "in a kernel", error);
+}
+
+static bool describe_tensor(const struct device *gpu, void *map, struct tensor_layout t,
+                            struct error *error)
+{
+    static const uint32_t every_element[] = {1, 1, 1, 1, 1};
+    (void)gpu;
+    return gpu_succeeded(cuda.encode(map, t.type, t.rank, t.address, t.sizes, t.strides, t.box,
+                                     every_element, 0, t.swizzle, t.l2_promotion, 0),
+                         "to make a tensor map", error);
 }
 
 static int attribute(int ordinal, int which)
@@ -206,6 +238,7 @@ bool gpu_open(struct device *gpu, struct error *error)
         .find = find,
         .launch = launch,
         .finish = finish,
+        .describe_tensor = describe_tensor,
     };
     cuda.name(gpu->model, sizeof gpu->model, ordinal);
     return true;

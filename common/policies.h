@@ -22,10 +22,11 @@ TT_CONST struct policy simt_f32 = {
     .loop = TWO_STAGE, .stages = 2, .pad_a = 4, .vector_a = 4, .vector_b = 4, .band = 8,
     .min_blocks = 2, .vector_out = 1};
 
-/** 16 x 8 sums a thread: 128 multiply-adds for every six shared loads. */
+/** 16 x 8 sums a thread: 128 multiply-adds for every six shared loads. cp.async transposes A
+ *  an element at a time; vectors of 2 trade sectors against addresses best. */
 TT_CONST struct policy simt_f32_fast = {
     .name = "simt_f32_fast", .op = SIMT, .tile = {128, 256, 8}, .warp = {64, 64, 8},
-    .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 1, .vector_b = 4, .band = 8,
+    .loop = MULTISTAGE, .stages = 4, .pad_a = 4, .vector_a = 2, .vector_b = 4, .band = 8,
     .vector_out = 1};
 
 /** The same, upright. Which of the two is faster depends on how their last waves are filled. */

@@ -31,6 +31,14 @@ enum output_op {
     CONVERT,            /**< the sum itself, in the output type */
 };
 
+/** Who fills the stages that wgmma reads (layer 6). */
+enum feed {
+    NO_FEED,     /**< nobody: the policy is for the layers below */
+    THREAD_COPY, /**< all the threads */
+    TMA_RING,    /**< the TMA, when one of the multiplying threads asks */
+    PRODUCER,    /**< the TMA, when a thread that does nothing else asks */
+};
+
 /** A field that an initialiser leaves out is zero: f32, row-major, no padding, and so on. */
 struct policy {
     const char *name;
@@ -57,6 +65,12 @@ struct policy {
     int vector_out;         /**< elements in one access to C or D */
     enum output_op output;
     bool bias; /**< whether a value is added to each column */
+
+    /* Hopper */
+    enum feed feed;
+    int cluster;       /**< blocks that share their tiles of B */
+    int max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
+    int store_buffers; /**< boxes of D that a warp can have on their way out */
 
     bool cpu; /**< for the twin alone: a lane's rows are adjacent, and stages may fill a cache */
 };

@@ -12,6 +12,7 @@ static const char *const op_choices[] = {"SIMT", "WMMA", "MMA", NULL};
 static const char *const loop_choices[] = {"SINGLE_STAGE", "TWO_STAGE", "MULTISTAGE", NULL};
 static const char *const output_choices[] = {"LINEAR_COMBINATION", "RELU", "CLAMP", "CONVERT",
                                              NULL};
+static const char *const feed_choices[] = {"NO_FEED", "THREAD_COPY", "TMA_RING", "PRODUCER", NULL};
 
 const struct field policy_fields[] = {
     {"op", offsetof(struct policy, op), CHOICE_FIELD, op_choices},
@@ -36,6 +37,10 @@ const struct field policy_fields[] = {
     {"vector_out", offsetof(struct policy, vector_out), NUMBER_FIELD, NULL},
     {"output", offsetof(struct policy, output), CHOICE_FIELD, output_choices},
     {"bias", offsetof(struct policy, bias), FLAG_FIELD, NULL},
+    {"feed", offsetof(struct policy, feed), CHOICE_FIELD, feed_choices},
+    {"cluster", offsetof(struct policy, cluster), NUMBER_FIELD, NULL},
+    {"max_blocks", offsetof(struct policy, max_blocks), NUMBER_FIELD, NULL},
+    {"store_buffers", offsetof(struct policy, store_buffers), NUMBER_FIELD, NULL},
     {0},
 };
 
@@ -69,7 +74,7 @@ static bool vary_tiles(struct policy *p, struct variation v, struct error *error
 
     if (v.stages && !parse_number("STAGES", v.stages, 1, most_stages, &p->stages, error))
         return false;
-    if (v.stages)
+    if (v.stages && p->feed == NO_FEED)
         p->loop = p->stages == 1                            ? SINGLE_STAGE
                   : p->stages == 2 && p->loop != MULTISTAGE ? TWO_STAGE
                                                             : MULTISTAGE;

@@ -10,11 +10,14 @@
 
 #include "../05_reduction/split_k_launch.h"
 #include "../05_reduction/split_k_twin.h"
+#include "../06_hopper/hopper_launch.h"
+#include "../06_hopper/hopper_policies.h"
+#include "../06_hopper/hopper_twin.h"
 #include "../common/formats.h"
 #include "../common/policies.h"
-#include "../common/variation.h"
 
 #include <math.h>
+#include <string.h>
 
 /** A policy, with what it reaches on an H100 whose multiprocessors each hold `resident` blocks. */
 struct candidate {
@@ -24,10 +27,15 @@ struct candidate {
 };
 
 static const struct candidate candidates[] = {
-    {&simt_f32_fast, 52, 1}, {&simt_f32_tall, 51, 1}, {&simt_f32_small, 42, 1},
-    {&simt_f32_thin, 18, 2}, {&simt_f32, 40, 2},      {&simt_f64_cc, 15, 3},
-    {&mma_f16_fast, 490, 1}, {&mma_f16_tall, 485, 1}, {&mma_f16, 400, 2},
-    {&wmma_f16, 250, 2},     {&mma_tf32_rc, 150, 2},  {&mma_s8_rc, 700, 2},
+    /* clang-format off */
+    {&simt_f32_fast, 53, 1}, {&simt_f32_tall, 52, 1}, {&simt_f32, 48, 2}, {&simt_f32_small, 45, 1},
+    {&simt_f32_thin, 22, 2},
+    {&hopper_f16_fast, 760, 1}, {&hopper_persistent, 750, 1}, {&hopper_f16_square, 530, 1},
+    {&hopper_f16_small, 450, 1},
+    {&mma_f16_fast, 490, 1}, {&mma_f16_tall, 485, 1}, {&mma_f16, 415, 2}, {&wmma_f16, 320, 2},
+    /* These have no rival, so their speed decides nothing but the split. It is a round guess. */
+    {&simt_f64_cc, 20, 3}, {&mma_tf32_rc, 200, 2}, {&mma_s8_rc, 800, 2},
+    /* clang-format on */
 };
 
 /* The H100's figures. They are constants, not the card's own, so that any machine makes one choice.
@@ -41,10 +49,11 @@ enum { MOST_SLICES = 128 };
 static double estimate(struct candidate c, struct shape s, int slices)
 {
     struct policy p = *c.policy;
+    int cluster = max_of(p.cluster, 1);
     struct coord grid = tile_grid(p, s);
     struct slice longest = slice_of(p, (struct split){PARALLEL, slices}, s.k, slices - 1);
     double at_once = multiprocessors * c.resident;
-    double waves = ceil((double)grid.row * grid.column * slices / at_once);
+    double waves = ceil((double)round_up(grid.row, cluster) * grid.column * slices / at_once);
     double flops =
         2.0 * p.tile.m * p.tile.n * (double)round_up(longest.end - longest.begin, p.tile.k);
     double time = waves * (flops * at_once / (c.teraflops * 1e6) + block_microseconds);
@@ -57,13 +66,14 @@ static double estimate(struct candidate c, struct shape s, int slices)
 /** Whether a GPU has the instructions and the shared memory. Not every newer one has more of it. */
 static bool runs_on(struct policy p, int capability)
 {
+    if (p.feed != NO_FEED)
+        return capability == 90;
     int kibibytes = capability < 80 ? 64 : capability % 10 == 0 && capability < 120 ? 163 : 99;
     return (capability >= 80 || (p.op != MMA && p.loop != MULTISTAGE)) &&
            shared_bytes(p) <= kibibytes * 1024;
 }
 
-/** Gives a candidate the request's types, layouts and output operator. */
-static bool adapt(struct policy *p, struct request r, struct error *error)
+bool adapt_policy(struct policy *p, struct request r, struct error *error)
 {
     int vector = MAX_VECTOR_BYTES / size_of(r.in);
     /* SIMT pads an operand that it transposes, and loads the others in whole vectors. */
@@ -79,7 +89,7 @@ static bool adapt(struct policy *p, struct request r, struct error *error)
     p->bias = r.bias;
     p->output = r.relu ? RELU : is_integer(r.out) ? CLAMP : LINEAR_COMBINATION;
     p->vector_out = min_of(p->vector_out, MAX_VECTOR_BYTES / size_of(r.out));
-    return vary_policy(p, (struct variation){0}, gemm_refusal, error);
+    return vary_any_policy(p, (struct variation){0}, error);
 }
 
 bool choose_plan(struct request request, struct plan *plan, struct error *error)
@@ -90,11 +100,13 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
          request.capability / 10, request.capability % 10);
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         struct policy p = *candidates[i].policy;
-        if (p.in != kind || !runs_on(p, request.capability) || !adapt(&p, request, error))
+        if (p.in != kind || !runs_on(p, request.capability) || !adapt_policy(&p, request, error))
             continue;
         for (int slices = 1; slices <= MOST_SLICES; slices *= 2) {
             double time = estimate(candidates[i], request.shape, slices);
-            if (time < least && (slices == 1 || !split_refusal(p, PARALLEL).why)) {
+            struct refusal split =
+                p.feed == NO_FEED ? split_refusal(p, PARALLEL) : hopper_split_refusal(p);
+            if (time < least && (slices == 1 || !split.why)) {
                 least = time;
                 *plan = (struct plan){p, {PARALLEL, slices}};
             }
@@ -105,11 +117,32 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
 
 bool find_any_policy(const char *name, struct policy *p, struct error *error)
 {
-    return find_policy(name, p, error);
+    for (int i = 0; hopper_policies[i]; i++) {
+        if (strcmp(hopper_policies[i]->name, name) == 0) {
+            *p = *hopper_policies[i];
+            return true;
+        }
+    }
+    if (find_policy(name, p, error))
+        return true;
+    for (int i = 0; hopper_policies[i]; i++)
+        fail_more(error, " %s", hopper_policies[i]->name);
+    return false;
+}
+
+bool vary_any_policy(struct policy *p, struct variation v, struct error *error)
+{
+    return p->feed != NO_FEED ? vary_hopper_policy(p, v, error)
+                              : vary_policy(p, v, gemm_refusal, error);
 }
 
 struct kernel_file plan_kernels(struct plan plan)
 {
+    if (plan.policy.feed != NO_FEED && plan.split.slices == 1)
+        return (struct kernel_file){"06_hopper/kernel.cu", "hopper_gemm", NULL, true};
+    if (plan.policy.feed != NO_FEED)
+        return (struct kernel_file){"06_hopper/split_k.cu", "hopper_slices", "reduce_split_k",
+                                    true};
     if (plan.split.slices == 1)
         return (struct kernel_file){"04_epilogue/kernel.cu", "gemm", NULL, false};
     if (plan.split.kind == SERIAL)
@@ -118,9 +151,20 @@ struct kernel_file plan_kernels(struct plan plan)
                                 false};
 }
 
+static bool is_parallel(struct plan plan, struct error *error)
+{
+    return plan.split.kind == PARALLEL ||
+           fail(error, "%s has parallel split-K, and no serial one", plan.policy.name);
+}
+
 bool plan_launch(const struct device *device, const struct kernels *kernels, struct plan plan,
                  struct problem q, struct error *error)
 {
+    if (plan.policy.feed != NO_FEED && plan.split.slices == 1)
+        return launch_hopper(device, kernels, plan.policy, q, (struct hopper_record){0}, error);
+    if (plan.policy.feed != NO_FEED)
+        return is_parallel(plan, error) &&
+               launch_hopper_split(device, kernels, plan.policy, plan.split.slices, q, NULL, error);
     if (plan.split.slices == 1)
         return launch_gemm(device, kernels, plan.policy, q, (struct matrix){0}, error);
     return launch_split_k(device, kernels, plan.policy, plan.split, q, NULL, error);
@@ -128,6 +172,11 @@ bool plan_launch(const struct device *device, const struct kernels *kernels, str
 
 bool plan_twin(struct plan plan, struct problem q, struct error *error)
 {
+    if (plan.policy.feed != NO_FEED && plan.split.slices == 1)
+        return hopper_twin(plan.policy, q, (struct hopper_record){0}, error);
+    if (plan.policy.feed != NO_FEED)
+        return is_parallel(plan, error) &&
+               hopper_split_twin(plan.policy, plan.split.slices, q, NULL, error);
     if (plan.split.slices == 1)
         return gemm_twin(plan.policy, q, (struct matrix){0}, error);
     return split_k_twin(plan.policy, plan.split, q, NULL, error);

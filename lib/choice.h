@@ -5,6 +5,7 @@
 #pragma once
 #include "../05_reduction/split_map.h"
 #include "../common/device.h"
+#include "../common/variation.h"
 
 /** All that the choice depends on. It never looks at addresses, so equal calls give equal bits. */
 struct request {
@@ -30,8 +31,14 @@ struct kernel_file {
 /** Picks the plan with the least estimated time. The message says why there is none. */
 bool choose_plan(struct request request, struct plan *plan, struct error *error);
 
+/** Gives a policy a request's types, layouts and output operator, if it can take them. */
+bool adapt_policy(struct policy *p, struct request request, struct error *error);
+
 /** Looks a policy up by name, among those of every layer. The message lists the names. */
 bool find_any_policy(const char *name, struct policy *p, struct error *error);
+
+/** vary_policy(), under the rules of the policy's own layer. */
+bool vary_any_policy(struct policy *p, struct variation v, struct error *error);
 
 /** The kernels of a plan. It needs those of 03_threadblock/repack.cu too. */
 struct kernel_file plan_kernels(struct plan plan);

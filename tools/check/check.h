@@ -71,6 +71,7 @@ struct driver {
     const char *source;     /**< the kernel file */
     const char *kernels[2]; /**< the main one, and any second */
     bool repacks;
+    bool hopper;               /**< whether it is compiled for sm_90a, which no other GPU runs */
     const char *header, *type; /**< where its policy's struct is declared, and its tag */
     const struct field *fields;
 
@@ -105,7 +106,7 @@ struct layer {
 };
 
 /** The layers. Each is in a file of its own, which links to nothing above it. */
-extern const struct layer layer1, layer2, layer3, layer4, layer5;
+extern const struct layer layer1, layer2, layer3, layer4, layer5, layer6;
 
 /** A variant with a copy of these settings. */
 struct variant variant_of(const struct driver *driver, const char *name, const void *settings,

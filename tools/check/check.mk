@@ -16,6 +16,7 @@ SOURCES_2 := $(SOURCES_1) $(wildcard 02_*/*.c) tools/check/layer2.c tools/check/
 SOURCES_3 := $(SOURCES_2) $(wildcard 03_*/*.c) tools/check/layer3.c
 SOURCES_4 := $(SOURCES_3) $(wildcard 04_*/*.c) tools/check/layer4.c
 SOURCES_5 := $(SOURCES_4) $(wildcard 05_*/*.c) tools/check/layer5.c tools/check/reduction_driver.c
+SOURCES_6 := $(SOURCES_5) $(wildcard 06_*/*.c) tools/check/layer6.c
 $(foreach n,$(LAYERS),$(eval $(BUILD)/check/layer$(n): $(call objects,$(SOURCES_$(n)))))
 
 CHECKERS := $(LAYERS:%=$(BUILD)/check/layer%)

@@ -5,6 +5,7 @@
 #include "emulator.h"
 
 #include "../../emu/emu.h"
+#include "../../emu/hopper/tensor_map.h"
 
 #include <string.h>
 
@@ -93,6 +94,16 @@ static bool finish(const struct device *device, struct error *error)
     return true;
 }
 
+static bool describe_tensor(const struct device *device, void *map, struct tensor_layout t,
+                            struct error *error)
+{
+    static const uint32_t every_element[] = {1, 1, 1, 1, 1};
+    const char *why = emu_encode_tensor_map(map, t.type, t.rank, t.address, t.sizes, t.strides,
+                                            t.box, every_element, 0, t.swizzle, t.l2_promotion, 0);
+    (void)device;
+    return !why || fail(error, "a tensor map was refused: %s", why);
+}
+
 struct device emulator_device(double timeout_seconds)
 {
     emu_configure(&(struct emu_options){.timeout_seconds = timeout_seconds, .quiet = true});
@@ -109,5 +120,6 @@ struct device emulator_device(double timeout_seconds)
                            .unload = unload,
                            .find = find,
                            .launch = launch,
-                           .finish = finish};
+                           .finish = finish,
+                           .describe_tensor = describe_tensor};
 }

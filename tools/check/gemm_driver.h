@@ -5,8 +5,15 @@
 #pragma once
 #include "policy_driver.h"
 
-/** Layer 4's kernel; and layer 5's two, which are in layer5.c. */
+/** Layer 4's kernel, layer 5's two and layer 6's two. Each is in its layer's file. */
 extern const struct driver gemm_driver, parallel_driver, serial_driver;
+extern const struct driver hopper_driver, hopper_split_driver;
+
+/** A thin problem's tiles are mostly outside it. Past this many sums, the insides are left out. */
+enum { MAX_RECORDED_SUMS = 1 << 25 };
+
+/** plan_gemm(), and split-K's workspace. */
+void plan_split(struct trial *t);
 
 /** Plans A, B, C, D, the bias and the scalars. */
 void plan_gemm(struct trial *t);

@@ -3,14 +3,15 @@
 .SUFFIXES:
 .SECONDEXPANSION:
 
-compile = "$$NVCC" -std=c++17 -I. -lineinfo -MMD -MP -MF $@.needs $< -o $@
+# x.sm_90.ptx and x.sm_90.cubin both come from x.cu.
+compile = "$$NVCC" -std=c++17 -I. -lineinfo -arch=$(subst .,,$(suffix $*)) -MMD -MP -MF $@.needs \
+    $< -o $@
 
-# The emulator is an H100, whatever the machine has.
-%.ptx: %.cu
-	$(compile) -ptx -arch=sm_90
+%.ptx: $$(basename $$*).cu
+	$(compile) -ptx
 
-# x.sm_90.cubin comes from x.cu. A register array that ends up in memory is worth a warning.
+# A register array that ends up in memory is worth a warning.
 %.cubin: $$(basename $$*).cu
-	$(compile) -cubin -arch=$(subst .,,$(suffix $*)) -Xptxas -warn-lmem-usage,-warn-spills
+	$(compile) -cubin -Xptxas -warn-lmem-usage,-warn-spills
 
 -include $(wildcard $(MAKECMDGOALS:=.needs))

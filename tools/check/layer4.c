@@ -9,9 +9,6 @@
 #include "../../common/host_matrix.h"
 #include "gemm_driver.h"
 
-/** A thin problem's tiles are mostly outside it. Past this many sums, the strips are left out. */
-enum { MAX_RECORDED_SUMS = 1 << 25 };
-
 /** ReLU's threshold. It is not 0, so that a kernel which ignores it fails. */
 static const double threshold = -0.125;
 

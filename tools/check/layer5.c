@@ -25,7 +25,7 @@ static bool vary(struct variant *v, struct variation how, struct error *error)
     return vary_variant(v, how, v->driver == &serial_driver ? gemm_refusal : parallel_rules, error);
 }
 
-static void plan(struct trial *t)
+void plan_split(struct trial *t)
 {
     struct policy p = policy_of(t->variant);
     struct split one = {split_of(t).kind, 1};
@@ -77,7 +77,7 @@ const struct driver parallel_driver = {.label = "parallel",
                                        .fields = policy_fields,
                                        .vary = vary,
                                        .needs = gemm_needs,
-                                       .plan = plan,
+                                       .plan = plan_split,
                                        .twin = twin,
                                        .launch = launch,
                                        .reference = whole_reference,
@@ -92,7 +92,7 @@ const struct driver serial_driver = {.label = "serial",
                                      .fields = policy_fields,
                                      .vary = vary,
                                      .needs = gemm_needs,
-                                     .plan = plan,
+                                     .plan = plan_split,
                                      .twin = twin,
                                      .launch = launch,
                                      .reference = whole_reference,

@@ -22,6 +22,8 @@ static const struct {
     {"SLICES", offsetof(struct options, slices)},
     {"SEED", offsetof(struct options, seed)},
     {"DEVICE", offsetof(struct options, device)},
+    {"PART", offsetof(struct options, part)},
+    {"JOBS", offsetof(struct options, jobs)},
     {"RECORD", offsetof(struct options, record)},
 };
 enum { KNOWN = sizeof known / sizeof *known };

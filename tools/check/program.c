@@ -16,7 +16,14 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char *build_folder(void) { return getenv("BUILD") ? getenv("BUILD") : "build"; }
+const char *build_folder(void) { return getenv("BUILD") ? getenv("BUILD") : "build"; }
+
+bool fits_device(const struct variant *v, const struct device *device)
+{
+    struct needs needs = v->driver->needs ? v->driver->needs(v) : (struct needs){0};
+    return needs.capability <= device->capability && needs.shared_bytes <= device->shared_limit &&
+           (!v->driver->hopper || device->capability == 90);
+}
 
 bool have_nvcc(void)
 {
@@ -55,16 +62,14 @@ static char *read_file(const char *path)
 }
 
 /** Writes a source file, unless it has this text already, and names what make builds from it. */
-static bool write_source(char target[PATH_BYTES], const struct device *device, const char *stem,
-                         const char *text, struct error *error)
+static bool write_source(char target[PATH_BYTES], const struct device *device, bool hopper,
+                         const char *stem, const char *text, struct error *error)
 {
     char path[PATH_BYTES], whole[2 * FIELDS_TEXT_BYTES + PATH_BYTES];
     snprintf(path, sizeof path, "%s/kernels/%s.cu", build_folder(), stem);
-    if (strcmp(device->kind, "GPU") == 0)
-        snprintf(target, PATH_BYTES, "%s/kernels/%s.sm_%d.cubin", build_folder(), stem,
-                 device->capability);
-    else
-        snprintf(target, PATH_BYTES, "%s/kernels/%s.ptx", build_folder(), stem);
+    snprintf(target, PATH_BYTES, "%s/kernels/%s.sm_%d%s.%s", build_folder(), stem,
+             device->capability, hopper ? "a" : "",
+             strcmp(device->kind, "GPU") == 0 ? "cubin" : "ptx");
 
     /* Naming the compiler makes a change of compiler a change of source. */
     snprintf(whole, sizeof whole, "// Generated, for %s\n%s", getenv("NVCC"), text);
@@ -93,8 +98,8 @@ static bool write_sources(struct program *program, struct error *error)
     int used = snprintf(stem, sizeof stem, "%s-%s", d->kernels[0], v->name);
     if (v->varied)
         snprintf(stem + used, sizeof stem - (size_t)used, "-%08x", (unsigned)digest_variant(v));
-    return write_source(program->path, program->device, stem, text, error) &&
-           (!d->repacks || write_source(program->repack_path, program->device, "repack",
+    return write_source(program->path, program->device, d->hopper, stem, text, error) &&
+           (!d->repacks || write_source(program->repack_path, program->device, false, "repack",
                                         "#include \"03_threadblock/repack.cu\"\n", error));
 }
 

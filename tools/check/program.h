@@ -21,6 +21,12 @@ struct program {
     struct kernels kernels;
 };
 
+/** The folder that BUILD names. */
+const char *build_folder(void);
+
+/** Whether a device has the instructions and the shared memory that a variant needs. */
+bool fits_device(const struct variant *variant, const struct device *device);
+
 /** Whether NVCC names a compiler. */
 bool have_nvcc(void);
 

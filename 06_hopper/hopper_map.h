@@ -1,0 +1,119 @@
+/**
+ * @file
+ * Who does what in a Hopper kernel, and where everything lies in shared memory.
+ *
+ * wgmma leaves each warp with 16 rows of the tile, in the same registers as mma.sync would. So a
+ * policy here is an MMA policy whose warp tile is 16 rows high, and the lower layers' maps of warps
+ * and accumulators hold as they are. The threads that they number are the consumers.
+ */
+#pragma once
+#include "../03_threadblock/block_order.h"
+#include "../05_reduction/split_map.h"
+#include "box_map.h"
+
+/** The threads of a block. A producer needs one, but registers are dealt out by the warpgroup. */
+TT_MAP int hopper_threads(struct policy p)
+{
+    return thread_count(p) + (p.feed == PRODUCER ? WARPGROUP_SIZE : 0);
+}
+
+/** The bytes of an operand in one stage. */
+TT_MAP int operand_bytes(struct policy p, enum operand x)
+{
+    return operand_boxes(p, x).count * box_bytes(operand_boxes(p, x));
+}
+
+/** The bytes of one stage: A, then B. */
+TT_MAP int ring_stage_bytes(struct policy p)
+{
+    return operand_bytes(p, OPERAND_A) + operand_bytes(p, OPERAND_B);
+}
+
+/** The byte at which an operand's stage begins. */
+TT_MAP int ring_offset(struct policy p, enum operand x, int stage)
+{
+    return stage * ring_stage_bytes(p) + (x == OPERAND_A ? 0 : operand_bytes(p, OPERAND_A));
+}
+
+/** The boxes of D that one warp can have on their way out at once. */
+TT_MAP int store_buffer_count(struct policy p)
+{
+    return min_of(p.store_buffers, output_boxes(p).count);
+}
+
+/** The byte at which one of them begins. They follow the ring, which is refilled meanwhile. */
+TT_MAP int store_buffer_offset(struct policy p, int warp, int buffer)
+{
+    return p.stages * ring_stage_bytes(p) +
+           (warp * store_buffer_count(p) + buffer) * box_bytes(output_boxes(p));
+}
+
+/** The byte at which the barriers begin: a `full` one for each stage, then an `empty` one. */
+TT_MAP int barriers_offset(struct policy p) { return store_buffer_offset(p, warp_count(p), 0); }
+
+/** The shared memory of a block. Without the TMA, layer 4's strips reuse the one stage. */
+TT_MAP int hopper_bytes(struct policy p)
+{
+    if (p.feed == THREAD_COPY)
+        return shared_bytes(p);
+    return barriers_offset(p) + 2 * p.stages * (int)sizeof(uint64_t);
+}
+
+/** The blocks of a cluster take tiles one above the other, and so want the same tiles of B. */
+TT_MAP int cluster_size(struct policy p, enum operand x) { return x == OPERAND_B ? p.cluster : 1; }
+
+/** One TMA copy: a box, or a part of its lines if the cluster cannot share out whole boxes. */
+TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
+{
+    struct boxes b = operand_boxes(p, x);
+    int parts = b.count % cluster_size(p, x) == 0 ? 1 : cluster_size(p, x);
+    b.lines /= parts;
+    b.count *= parts;
+    return b;
+}
+
+/** The (row, k) at which one of those copies begins. In shared memory they follow each other. */
+TT_MAP struct coord copy_corner(struct policy p, enum operand x, int copy)
+{
+    struct boxes b = copy_boxes(p, x);
+    int parts = operand_boxes(p, x).lines / b.lines;
+    return along_lines(b.layout, at(copy % parts * b.lines, copy / parts * box_columns(b)));
+}
+
+/** The policy under which a whole cluster is one block. */
+TT_MAP struct policy cluster_policy(struct policy p)
+{
+    p.tile.m *= p.cluster;
+    return p;
+}
+
+/** The items of work: one for each tile of a cluster, in each slice. */
+TT_MAP int64_t item_count(struct policy p, struct shape problem, int slices)
+{
+    return block_count(cluster_policy(p), problem) * slices;
+}
+
+/** One block's part of an item. */
+struct work {
+    struct coord origin; /**< of its tile, which may lie wholly below the matrix */
+    struct slice k;
+    int z;     /**< the slice's number */
+    int index; /**< counts the parts of all items */
+};
+
+/** The work of the block with this rank in its cluster. */
+TT_MAP struct work work_of(struct policy p, struct shape problem, int slices, int item, int rank)
+{
+    int tiles = (int)item_count(p, problem, 1), z = item / tiles;
+    struct split split = {PARALLEL, slices};
+    struct coord corner = block_origin(cluster_policy(p), problem, item % tiles);
+    struct work w = {plus(corner, at(rank * p.tile.m, 0)), slice_of(p, split, problem.k, z), z,
+                     item * p.cluster + rank};
+    return w;
+}
+
+/** For the checks, if they have data: a row for each consumer thread, and one for each work. */
+struct hopper_record {
+    struct matrix accumulators;
+    struct matrix stages; /**< the stage that held the last K tile */
+};

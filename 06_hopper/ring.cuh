@@ -1,0 +1,85 @@
+/**
+ * @file
+ * The ring of stages, and its barriers. A stage's `full` barrier says that its tile has landed, and
+ * its `empty` barrier that every consumer has finished with it. Each trip round is one phase of
+ * both.
+ */
+#pragma once
+#include "job.cuh"
+
+/** A place in the ring. */
+struct ring_position {
+    int stage, parity;
+};
+
+/** Moves on one stage. */
+TT_DEVICE void ring_advance(struct policy p, struct ring_position *position)
+{
+    if (++position->stage == p.stages) {
+        position->stage = 0;
+        position->parity ^= 1;
+    }
+}
+
+/** The barrier that the TMA signals. */
+TT_DEVICE uint64_t *full_barrier(struct policy p, char *shared, int stage)
+{
+    return (uint64_t *)(shared + barriers_offset(p)) + stage;
+}
+
+/** The barrier that consumers signal. */
+TT_DEVICE uint64_t *empty_barrier(struct policy p, char *shared, int stage)
+{
+    return full_barrier(p, shared, p.stages + stage);
+}
+
+/** Sets up the barriers. Every thread of the cluster must call it. */
+TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *maps, int thread)
+{
+    if (thread == 0) {
+        tma_prefetch(&maps->a);
+        tma_prefetch(&maps->b);
+        tma_prefetch(&maps->d);
+    }
+    if (thread < p.stages) {
+        barrier_init(full_barrier(p, shared, thread), 1);
+        barrier_init(empty_barrier(p, shared, thread), warp_count(p) * p.cluster);
+        async_proxy_fence();
+    }
+    /* Read after write: no thread, in any block, may use a barrier before it is set up. */
+    if (p.cluster > 1)
+        cluster_sync();
+    else
+        __syncthreads();
+}
+
+/** Starts this block's share of the copies of an operand's tile, whose corner is (row, k). */
+TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper_job *job,
+                            int stage, struct coord corner)
+{
+    const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    uint64_t *full = full_barrier(p, job->shared, stage);
+    struct boxes b = copy_boxes(p, x);
+    int blocks = cluster_size(p, x), rank = (int)(blockIdx.x % (unsigned)blocks);
+    TT_UNROLL
+    for (int i = 0; i < b.count / blocks; i++) {
+        int copy = i * blocks + rank;
+        char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
+        struct coord from = along_lines(b.layout, plus(corner, copy_corner(p, x, copy)));
+        if (blocks > 1)
+            tma_multicast(to, map, from, full, blocks);
+        else
+            tma_load(to, map, from, full);
+    }
+}
+
+/** One thread starts filling a stage. The barrier counts every byte, whichever block asks for it.
+ */
+TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stage, struct work work,
+                         int tile)
+{
+    int k = work.k.begin + tile * p.tile.k;
+    barrier_expect(full_barrier(p, job->shared, stage), ring_stage_bytes(p));
+    load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k));
+    load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k));
+}

@@ -1,0 +1,16 @@
+/**
+ * @file
+ * The kernel's argument that tells the TMA where the matrices are.
+ */
+#pragma once
+#include "../common/qualifiers.h"
+
+/** A CUtensorMap: a matrix's address, size and stride, and the size and swizzle of one box. */
+struct tma_map {
+    uint64_t opaque[16];
+} __attribute__((aligned(64)));
+
+/** The maps of A and B have two dimensions. That of D has a third, for split-K's slices. */
+struct tma_maps {
+    struct tma_map a, b, d;
+};

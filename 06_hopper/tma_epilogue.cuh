@@ -1,0 +1,90 @@
+/**
+ * @file
+ * The epilogue with the TMA. A warp owns whole rows of the tile, so it needs no other warp: it
+ * applies layer 4's output operator to its own registers, lays the results in a box, and hands that
+ * over. It can start on its next tile while the box is still on its way.
+ */
+#pragma once
+#include "job.cuh"
+
+/** The results of one box, from the accumulators that begin at `first`. */
+TT_DEVICE void box_results(struct policy p, const struct hopper_job *job, bool with_source,
+                           struct coord corner, uint32_t *results, const uint32_t *acc, int first,
+                           int lane)
+{
+    struct matrix c = matrix_from(known_as(p.out, ROW_MAJOR, job->q.c), corner);
+    struct matrix bias =
+        matrix_from(known_as(p.compute, ROW_MAJOR, job->q.bias), at(0, corner.column));
+    int count = box_bytes(output_boxes(p)) / size_of(p.out) / WARP_SIZE;
+    uint32_t sources[MAX_WORDS] = {0}, biases[MAX_WORDS] = {0};
+    TT_UNROLL
+    for (int pair = 0; pair < count / 2; pair++) {
+        struct coord place = accumulator_coord(p, lane, first + 2 * pair);
+        if (with_source && inside(c, place))
+            load_vector(2 * size_of(p.out), sources, pair, address_of(c, place));
+        if (p.bias && place.column < c.columns)
+            load_vector(2 * size_of(p.compute), biases, pair,
+                        address_of(bias, at(0, place.column)));
+    }
+    apply_output(p, job->params, results, &acc[first], sources, biases, count);
+}
+
+/** Lays one box's results in a buffer, swizzled, so that these stores meet no bank conflict. */
+TT_DEVICE void write_box(struct policy p, char *buffer, const uint32_t *results, int lane)
+{
+    struct boxes b = output_boxes(p);
+    TT_UNROLL
+    for (int column = 0; column < box_columns(b); column += 16) {
+        if (size_of(p.out) == 2) {
+            struct coord line = at(lane % 16, column + lane / 16 * 8);
+            stmatrix_x4(buffer + boxed_offset(b, line), &results[column / 4]);
+            continue;
+        }
+        TT_UNROLL
+        for (int pair = column / 4; pair < column / 4 + 4; pair++)
+            store_vector(8, buffer + boxed_offset(b, accumulator_coord(p, lane, 2 * pair)), results,
+                         pair);
+    }
+}
+
+/** Stores this warp's rows, a box at a time. */
+TT_DEVICE void store_boxes(struct policy p, const struct hopper_job *job, bool with_source,
+                           struct work work, const uint32_t *acc, int thread)
+{
+    int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE, buffers = store_buffer_count(p);
+    struct boxes b = output_boxes(p);
+    struct coord corner = plus(work.origin, warp_origin(p, warp));
+    TT_UNROLL
+    for (int box = 0; box < b.count; box++) {
+        char *buffer = job->shared + store_buffer_offset(p, warp, box % buffers);
+        uint32_t results[MAX_WORDS] = {0};
+        box_results(p, job, with_source, corner, results, acc, box * accumulator_count(p) / b.count,
+                    lane);
+        if (lane == 0)
+            tma_store_wait(buffers - 1);
+        __syncwarp(); /* write after read: the TMA has read what this buffer held before */
+        write_box(p, buffer, results, lane);
+        async_proxy_fence();
+        __syncwarp(); /* read after write: every lane's stores, from the TMA's reads */
+        if (lane == 0)
+            tma_store(&job->maps->d, plus(corner, at(0, box * box_columns(b))), work.z, buffer);
+    }
+}
+
+/** Every consumer calls it. The branch is outside, so that beta = 0 pays nothing for C. */
+TT_DEVICE void tma_epilogue(struct policy p, const struct hopper_job *job, struct work work,
+                            const uint32_t *acc, int thread)
+{
+    record_sums(p, job->record, work, acc, thread);
+    if (is_source_needed(p, job->params))
+        store_boxes(p, job, true, work, acc, thread);
+    else
+        store_boxes(p, job, false, work, acc, thread);
+}
+
+/** Every consumer calls it before it ends: shared memory must outlast the stores that read it. */
+TT_DEVICE void tma_epilogue_drain(int thread)
+{
+    if (thread % WARP_SIZE == 0)
+        tma_store_wait(0);
+}

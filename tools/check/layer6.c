@@ -1,0 +1,151 @@
+/**
+ * @file
+ * How layer 6 is checked: by each tile's last stage and its accumulators, or the workspace; and by
+ * D.
+ */
+#include "../../03_threadblock/owner.h"
+#include "../../06_hopper/hopper_launch.h"
+#include "../../06_hopper/hopper_policies.h"
+#include "../../06_hopper/hopper_twin.h"
+#include "gemm_driver.h"
+
+#include <string.h>
+
+enum { STAGES = SLOT_INSIDES, ACCUMULATORS };
+
+static bool vary(struct variant *v, struct variation how, struct error *error)
+{
+    struct policy p = policy_of(v);
+    if (is_varied(how) && !vary_hopper_policy(&p, how, error))
+        return false;
+    memcpy(v->settings, &p, sizeof p);
+    return accepted(v->driver == &hopper_driver ? hopper_refusal(p) : hopper_split_refusal(p),
+                    error);
+}
+
+static struct needs needs(const struct variant *v)
+{
+    return (struct needs){90, hopper_bytes(policy_of(v)), true};
+}
+
+static void plan(struct trial *t)
+{
+    struct policy p = policy_of(t->variant);
+    int64_t parts = item_count(p, t->c.shape, 1) * p.cluster;
+    t->c.slices = 1;
+    plan_gemm(t);
+    if (parts * p.tile.m * p.tile.n > MAX_RECORDED_SUMS)
+        return;
+    trial_inside(t, 0, "last stage", p.in, parts, ring_stage_bytes(p) / size_of(p.in));
+    trial_inside(t, 1, "accumulators", p.acc, parts * thread_count(p), accumulator_count(p));
+}
+
+static bool twin(const struct trial *t, const struct matrix *m, struct error *error)
+{
+    struct hopper_record record = {m[ACCUMULATORS], m[STAGES]};
+    return hopper_twin(policy_of(t->variant), problem_of(t, m), record, error);
+}
+
+static bool launch(const struct trial *t, const struct matrix *m, const struct device *device,
+                   const struct kernels *kernels, struct error *error)
+{
+    struct hopper_record record = {m[ACCUMULATORS], m[STAGES]};
+    return launch_hopper(device, kernels, policy_of(t->variant), problem_of(t, m), record, error);
+}
+
+static bool split_twin(const struct trial *t, const struct matrix *m, struct error *error)
+{
+    return hopper_split_twin(policy_of(t->variant), t->c.slices, problem_of(t, m),
+                             m[SLOT_INSIDES].data, error);
+}
+
+static bool split_launch(const struct trial *t, const struct matrix *m, const struct device *device,
+                         const struct kernels *kernels, struct error *error)
+{
+    return launch_hopper_split(device, kernels, policy_of(t->variant), t->c.slices,
+                               problem_of(t, m), m[SLOT_INSIDES].data, error);
+}
+
+/** Says who holds an element of D. Blocks are numbered as if each took one tile. */
+static void say_hopper_owner(struct error *text, struct policy p, struct shape s, struct coord c)
+{
+    struct owner o = owner_of(cluster_policy(p), s, c);
+    if (o.block < 0)
+        fail_more(text, "No thread holds it: an index map has a hole.");
+    else
+        say_holder(text, p, o.block * p.cluster + o.warp / warp_count(p), o.warp % warp_count(p),
+                   o.lane, o.index, c);
+}
+
+static void say_stage_element(struct error *text, struct policy p, int block, int byte)
+{
+    enum operand x = byte < ring_offset(p, OPERAND_B, 0) ? OPERAND_A : OPERAND_B;
+    for (int e = 0; e < rows_of(x, p.tile) * p.tile.k; e++) {
+        struct coord c = at(e / p.tile.k, e % p.tile.k);
+        if (ring_offset(p, x, 0) + boxed_offset(operand_boxes(p, x), c) == byte)
+            fail_more(text, "That is %c's tile in block %d, at %c = %d, k = %d.", "AB"[x], block,
+                      "mn"[x], c.row, c.column);
+    }
+}
+
+static void owner(const struct trial *t, enum slot slot, struct coord c, struct error *text)
+{
+    struct policy p = policy_of(t->variant);
+    struct shape s = t->c.shape;
+    if (slot == SLOT_D || t->variant->driver != &hopper_driver) {
+        say_hopper_owner(text, p, s, at(c.row % s.m, c.column));
+    } else if (slot == SLOT_INSIDES) {
+        say_stage_element(text, p, c.row, c.column * size_of(p.in));
+    } else {
+        int block = c.row / thread_count(p), warp = c.row % thread_count(p) / WARP_SIZE;
+        struct coord origin = work_of(p, s, 1, block / p.cluster, block % p.cluster).origin;
+        struct coord held = accumulator_coord(p, c.row % WARP_SIZE, c.column);
+        say_holder(text, p, block, warp, c.row % WARP_SIZE, c.column,
+                   plus(plus(origin, warp_origin(p, warp)), held));
+    }
+}
+
+const struct driver hopper_driver = {.label = "",
+                                     .source = "06_hopper/kernel.cu",
+                                     .kernels = {"hopper_gemm"},
+                                     .repacks = true,
+                                     .hopper = true,
+                                     .header = "common/policy.h",
+                                     .type = "policy",
+                                     .fields = policy_fields,
+                                     .vary = vary,
+                                     .needs = needs,
+                                     .plan = plan,
+                                     .twin = twin,
+                                     .launch = launch,
+                                     .reference = whole_reference,
+                                     .owner = owner};
+
+const struct driver hopper_split_driver = {.label = "split",
+                                           .source = "06_hopper/split_k.cu",
+                                           .kernels = {"hopper_slices", "reduce_split_k"},
+                                           .repacks = true,
+                                           .hopper = true,
+                                           .header = "common/policy.h",
+                                           .type = "policy",
+                                           .fields = policy_fields,
+                                           .vary = vary,
+                                           .needs = needs,
+                                           .plan = plan_split,
+                                           .twin = split_twin,
+                                           .launch = split_launch,
+                                           .reference = whole_reference,
+                                           .owner = owner};
+
+static int variants(struct variant *list)
+{
+    int count = 0;
+    for (const struct policy *const *p = hopper_policies; *p; p++) {
+        list[count++] = variant_of(&hopper_driver, (*p)->name, *p, sizeof **p);
+        if (*p == &hopper_f16_small || *p == &hopper_bf16_relu_rc)
+            list[count++] = variant_of(&hopper_split_driver, (*p)->name, *p, sizeof **p);
+    }
+    return count;
+}
+
+const struct layer layer6 = {6, "06_hopper", variants, gemm_cases};
