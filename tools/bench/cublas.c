@@ -1,0 +1,73 @@
+/**
+ * @file
+ * cuBLAS, as the peer to be timed beside.
+ */
+#include "cublas.h"
+
+#include "../../common/formats.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Values of cublasComputeType_t and cublasGemmAlgo_t. */
+enum { SUM_F16 = 64, SUM_F32 = 68, SUM_F64 = 70, SUM_S32 = 72, SUM_TF32 = 77, ANY_ALGORITHM = -1 };
+
+static void *handle;
+static int version;
+static int (*gemm)(void *, int, int, int, int, int, const void *, const void *, int, int,
+                   const void *, int, int, const void *, void *, int, int, int, int);
+
+static void *open_library(void)
+{
+    const char *folder = getenv("CUBLAS_FOLDER");
+    void *library = NULL;
+    for (int major = 13; major >= 12 && !library; major--) {
+        char path[4096];
+        snprintf(path, sizeof path, "%s%slibcublas.so.%d", folder ? folder : "",
+                 folder && *folder ? "/" : "", major);
+        library = dlopen(path, RTLD_NOW);
+    }
+    return library;
+}
+
+bool cublas_open(struct error *error)
+{
+    void *library = open_library();
+    if (!library)
+        return fail(error, "cannot open cuBLAS (%s): see docs/setup.md", dlerror());
+    int (*create)(void **) = dlsym(library, "cublasCreate_v2");
+    int (*get_version)(void *, int *) = dlsym(library, "cublasGetVersion_v2");
+    gemm = dlsym(library, "cublasGemmEx");
+    return (create && get_version && gemm && create(&handle) == 0 &&
+            get_version(handle, &version) == 0) ||
+           fail(error, "cuBLAS did not start");
+}
+
+int cublas_version(void) { return version; }
+
+bool cublas_has(struct policy p)
+{
+    return p.out == p.acc || (p.out == p.in && p.acc == F32 && size_of(p.in) == 2);
+}
+
+/** A type as a cudaDataType_t. */
+static int data_type(enum type t)
+{
+    static const int codes[] = {
+        [F32] = 0, [F64] = 1, [F16] = 2, [BF16] = 14, [TF32] = 0, [S8] = 3, [U8] = 8, [S32] = 10};
+    return codes[t];
+}
+
+bool cublas_multiply(struct policy p, struct problem q, struct error *error)
+{
+    static const int sums[] = {[F32] = SUM_F32, [F64] = SUM_F64, [F16] = SUM_F16, [S32] = SUM_S32};
+    uint64_t one = bits_of(p.acc, 1), zero = 0;
+    struct shape s = shape_of(q);
+    /* cuBLAS is column-major, so it is asked for the transpose: B's times A's. */
+    int status = gemm(handle, q.b.layout == COLUMN_MAJOR, q.a.layout == COLUMN_MAJOR, s.n, s.m, s.k,
+                      &one, q.b.data, data_type(p.in), (int)q.b.ld, q.a.data, data_type(p.in),
+                      (int)q.a.ld, &zero, q.d.data, data_type(p.out), (int)q.d.ld,
+                      p.in == TF32 ? SUM_TF32 : sums[p.acc], ANY_ALGORITHM);
+    return status == 0 || fail(error, "cuBLAS refused the problem (status %d)", status);
+}

@@ -1,0 +1,197 @@
+/**
+ * @file
+ * One line of a GPU benchmark. It computes D = A * B on random data, plus any bias and ReLU.
+ */
+#include "job.h"
+
+#include "../../common/host_matrix.h"
+#include "cublas.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { A, B, BIAS, D, PEER_D, MATRICES };
+
+/** The side of each patch of D that is held to the float64 reference. All of D would take minutes.
+ */
+enum { PATCH = 24 };
+
+struct run {
+    const struct job *job;
+    const struct program *program;
+    struct buffer host[MATRICES];
+    char *mirrors[MATRICES];
+};
+
+static const struct driver naive_driver = {.label = "",
+                                           .source = "tools/bench/naive.cu",
+                                           .kernels = {"naive_gemm"},
+                                           .header = "common/policy.h",
+                                           .type = "policy",
+                                           .fields = policy_fields};
+
+static bool (*cutlass_multiply)(int op, int m, int n, int k, void *a, void *b, void *d);
+
+bool have_cutlass(void)
+{
+    const char *path = getenv("CUTLASS_PEER");
+    void *library = !cutlass_multiply && path ? dlopen(path, RTLD_NOW) : NULL;
+    if (library)
+        cutlass_multiply = dlsym(library, "cutlass_multiply");
+    return cutlass_multiply != NULL;
+}
+
+struct variant job_variant(const struct job *job)
+{
+    struct plan plan = job->plan;
+    const struct driver *split = plan.split.kind == PARALLEL ? &parallel_driver : &serial_driver;
+    const struct driver *whole = &gemm_driver;
+    if (plan.policy.feed != NO_FEED)
+        whole = &hopper_driver, split = &hopper_split_driver;
+    return policy_variant(job->kind != LAYERS_JOB  ? &naive_driver
+                          : plan.split.slices == 1 ? whole
+                                                   : split,
+                          plan.policy);
+}
+
+static struct problem problem_in(const struct run *run, bool on_gpu, int d)
+{
+    struct matrix m[MATRICES];
+    for (int i = 0; i < MATRICES; i++) {
+        m[i] = run->host[i].m;
+        m[i].data = on_gpu ? run->mirrors[i] : m[i].data;
+    }
+    struct scalar one = {bits_of(run->job->plan.policy.compute, 1), NULL};
+    return (struct problem){m[A], m[B], m[d], m[d], m[BIAS], one, {0, NULL}, 0};
+}
+
+static bool queue_ours(const void *context, struct error *error)
+{
+    const struct run *run = context;
+    const struct job *job = run->job;
+    const struct program *program = run->program;
+    struct problem q = problem_in(run, true, D);
+    struct shape s = job->shape;
+    if (job->kind == CUTLASS_JOB)
+        return cutlass_multiply((int)job->plan.policy.op, s.m, s.n, s.k, q.a.data, q.b.data,
+                                q.d.data) ||
+               fail(error, "CUTLASS refused the problem");
+    if (job->kind == LAYERS_JOB)
+        return plan_launch(program->device, &program->kernels, job->plan, q, error);
+    enum { THREADS = 256 };
+    void *arguments[] = {&q};
+    int blocks = (int)(round_up((int64_t)s.m * s.n, THREADS) / THREADS);
+    return program->device->launch(program->device, program->kernels.main,
+                                   launch_of(blocks, THREADS, 0, arguments), error);
+}
+
+static bool queue_cublas(const void *context, struct error *error)
+{
+    const struct run *run = context;
+    return cublas_multiply(run->job->plan.policy, problem_in(run, true, PEER_D), error);
+}
+
+static bool set_up(struct run *run, struct error *error)
+{
+    const struct device *gpu = run->program->device;
+    struct policy p = run->job->plan.policy;
+    struct shape s = run->job->shape;
+    struct matrix d = dense_matrix(NULL, p.out, ROW_MAJOR, s.m, s.n);
+    struct matrix m[] = {dense_matrix(NULL, p.in, p.layout_a, s.m, s.k),
+                         dense_matrix(NULL, p.in, p.layout_b, s.k, s.n),
+                         dense_matrix(NULL, p.compute, ROW_MAJOR, 1, s.n), d, d};
+    for (int i = 0; i < MATRICES; i++) {
+        struct buffer *b = &run->host[i];
+        *b = (struct buffer){.name = "a matrix", .m = m[i]};
+        if (!buffer_allocate(b, error))
+            return false;
+        if (i < D)
+            fill_matrix(b->m, RANDOM_DATA, (uint64_t)i);
+        if (!gpu->allocate(gpu, &run->mirrors[i], (size_t)b->bytes, error) ||
+            !buffer_transfer(b, gpu, run->mirrors[i], true, error))
+            return false;
+    }
+    return true;
+}
+
+/** Holds three patches along D's diagonal to the reference, and finds their greatest bound. */
+static bool check_patches(const struct run *run, double *bound, struct error *error)
+{
+    struct shape s = run->job->shape;
+    struct coord size = at(min_of(PATCH, s.m), min_of(PATCH, s.n));
+    for (int patch = 0; patch < 3; patch++) {
+        struct coord corner = at((s.m - size.row) / 2 * patch, (s.n - size.column) / 2 * patch);
+        struct problem q = problem_in(run, false, D);
+        struct reference r;
+        q.a = matrix_from(q.a, at(corner.row, 0));
+        q.b = matrix_from(q.b, at(0, corner.column));
+        q.bias = matrix_from(q.bias, at(0, corner.column));
+        q.d = matrix_from(q.d, corner);
+        q.a.rows = q.d.rows = size.row;
+        q.b.columns = q.d.columns = size.column;
+        if (!reference_compute(
+                &r, gemm_reference(run->job->plan.policy, q, run->job->plan.split.slices)))
+            return fail(error, "out of memory");
+        struct accuracy a = reference_check(r, q.d);
+        for (int e = 0; e < size.row * size.column; e++)
+            *bound = fmax(*bound, r.bound[e]);
+        reference_free(&r);
+        if (a.wrong > 0)
+            return fail(error, "D(%d, %d) is not within the float64 reference's bound",
+                        corner.row + a.first.row, corner.column + a.first.column);
+    }
+    return true;
+}
+
+/** Holds all of D to cuBLAS's. Each may be off by its bound, in opposite directions. */
+static bool check_whole(const struct run *run, double bound, struct job *result,
+                        struct error *error)
+{
+    struct policy p = run->job->plan.policy;
+    struct matrix ours = run->host[D].m, theirs = run->host[PEER_D].m;
+    int64_t wrong = 0, different = 0;
+#pragma omp parallel for reduction(+ : wrong, different)
+    for (int i = 0; i < ours.rows; i++) {
+        for (int j = 0; j < ours.columns; j++) {
+            double x = matrix_value(ours, at(i, j)), y = matrix_value(theirs, at(i, j));
+            y += p.bias ? matrix_value(run->host[BIAS].m, at(0, j)) : 0;
+            y = p.output == RELU ? fmax(y, 0) : y;
+            different += matrix_get(ours, at(i, j)) != matrix_get(theirs, at(i, j));
+            wrong += !(fabs(x - y) <= 2 * bound + rounding_bound(p.out, 1, fabs(y)));
+        }
+    }
+    result->check = different == 0 ? "cuBLAS's bits" : "within bound";
+    return wrong == 0 ||
+           fail(error, "%lld elements of D are too far from cuBLAS's", (long long)wrong);
+}
+
+static bool check(struct run *run, struct job *result, struct error *error)
+{
+    const struct device *gpu = run->program->device;
+    double bound = 0;
+    result->check = "patches right";
+    return queue_ours(run, error) && (!result->has_peer || queue_cublas(run, error)) &&
+           buffer_transfer(&run->host[D], gpu, run->mirrors[D], false, error) &&
+           buffer_transfer(&run->host[PEER_D], gpu, run->mirrors[PEER_D], false, error) &&
+           gpu->finish(gpu, error) && check_patches(run, &bound, error) &&
+           (!result->has_peer || check_whole(run, bound, result, error));
+}
+
+bool run_job(struct job *job, const struct program *program, struct error *error)
+{
+    struct run run = {.job = job, .program = program};
+    struct contender contenders[] = {{queue_ours, &run}, {queue_cublas, &run}};
+    job->has_peer = cublas_has(job->plan.policy);
+    int count = job->has_peer ? RUNNERS : 1;
+    bool ok = set_up(&run, error) && check(&run, job, error) &&
+              race(contenders, count, RESTED, job->rested, error) &&
+              (!job->with_sustained || race(contenders, count, SUSTAINED, job->sustained, error));
+    for (int i = 0; i < MATRICES; i++) {
+        if (run.mirrors[i])
+            program->device->release(program->device, run.mirrors[i]);
+        buffer_free(&run.host[i]);
+    }
+    job->check = ok ? job->check : NULL;
+    return ok;
+}

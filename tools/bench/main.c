@@ -1,0 +1,155 @@
+/**
+ * @file
+ * `make bench` and `make tune` on a GPU. The first word is `bench`, `tune`, or `probe` to ask
+ * whether there is a GPU; the rest are make's options.
+ */
+#include "../../common/gpu.h"
+#include "cublas.h"
+#include "report.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static struct device gpu;
+static char machine[160];
+static struct suite suite;
+static int failures;
+
+/** By default the driver hands freed scratch memory back at each wait, and must then map it anew.
+ */
+static void keep_scratch_memory(void)
+{
+    enum { RELEASE_THRESHOLD = 4 };
+    int (*default_pool)(void **, int) = gpu_function("cuDeviceGetDefaultMemPool");
+    int (*set_attribute)(void *, int, void *) = gpu_function("cuMemPoolSetAttribute");
+    uint64_t never = UINT64_MAX;
+    void *pool;
+    if (default_pool(&pool, 0) == 0)
+        set_attribute(pool, RELEASE_THRESHOLD, &never);
+}
+
+static bool start(struct error *error)
+{
+    if (!gpu_open(&gpu, error))
+        return fail_more(error, ", and this needs a GPU. `make bench-cpu` needs none.");
+    if (!cublas_open(error))
+        return false;
+    keep_scratch_memory();
+    snprintf(machine, sizeof machine, "%s, cuBLAS %d.%d", gpu.model, cublas_version() / 10000,
+             cublas_version() / 100 % 100);
+    printf("Timing on the GPU: %s.\n", machine);
+    return true;
+}
+
+static bool save(const char *suffix, void (*write)(FILE *, const struct suite *, const char *),
+                 struct error *error)
+{
+    char path[PATH_BYTES];
+    int used = snprintf(path, sizeof path / 2, "%s/bench", build_folder());
+    mkdir(path, 0777);
+    snprintf(path + used, sizeof path / 2, "/%s.%s", suite.name, suffix);
+    FILE *file = fopen(path, "w");
+    if (file)
+        write(file, &suite, machine);
+    if (!file || fclose(file) != 0)
+        return fail(error, "cannot write %s: %s", path, strerror(errno));
+    printf("Wrote %s\n", path);
+    return true;
+}
+
+/** Drops the jobs that this GPU cannot run, and says so. */
+static void drop_unfit(void)
+{
+    int kept = 0;
+    for (struct job *job = suite.jobs; job < suite.jobs + suite.count; job++) {
+        struct job ours = *job;
+        ours.kind = job->kind == CUTLASS_JOB ? LAYERS_JOB : job->kind;
+        struct variant v = job_variant(&ours);
+        if (fits_device(&v, &gpu))
+            suite.jobs[kept++] = *job;
+        else
+            printf("Left out, as this GPU cannot run it: %s\n", job->label);
+    }
+    suite.count = kept;
+}
+
+static bool run_suite(bool ranked, struct error *error)
+{
+    static struct variant variants[MAX_JOBS];
+    static struct program programs[MAX_JOBS];
+    drop_unfit();
+    printf("\n%s: compiling %d kernels, then timing each.\n", suite.title, suite.count);
+    for (int i = 0; i < suite.count; i++) {
+        variants[i] = job_variant(&suite.jobs[i]);
+        programs[i] = (struct program){.variant = &variants[i], .device = &gpu};
+    }
+    if (!build_programs(programs, suite.count, error))
+        return false;
+
+    if (!ranked)
+        print_headings();
+    for (int i = 0; i < suite.count; i++) {
+        struct error why;
+        if (ranked)
+            fprintf(stderr, "[%d/%d] %s\n", i + 1, suite.count, suite.jobs[i].label);
+        if (!load_program(&programs[i], &why) || !run_job(&suite.jobs[i], &programs[i], &why))
+            failures += printf("FAILED: %s: %s\n", suite.jobs[i].label, why.message) > 0;
+        else if (!ranked)
+            print_job(&suite.jobs[i]);
+        unload_program(&programs[i]);
+    }
+    if (ranked) {
+        rank_jobs(&suite);
+        print_headings();
+        for (int i = 0; i < suite.count && suite.jobs[i].check; i++)
+            print_job(&suite.jobs[i]);
+    }
+    return save("csv", write_csv, error) && save("svg", write_plot, error);
+}
+
+static bool bench(struct options options, struct error *error)
+{
+    int only = -1;
+    bool custom = options.policy || options.shape || options.slices || is_varied(options.variation);
+    if (options.part && (custom || options.jobs))
+        return fail(error, "PART is a fixed list of jobs, and takes no other option");
+    if ((options.part && !parse_choice("PART", options.part, part_names, &only, error)) ||
+        !start(error))
+        return false;
+    if (custom || options.jobs) {
+        suite.name = "bench";
+        suite.title = "Your own choice";
+        if (!(options.jobs ? suite_read(&suite, options.jobs, gpu.capability, error)
+                           : suite_add(&suite, options, gpu.capability, error)))
+            return false;
+        for (int i = 0; i < suite.count; i++)
+            suite.jobs[i].with_sustained = !options.jobs;
+        return run_suite(false, error);
+    }
+    if (only <= 0 && !have_cutlass())
+        printf("CUTLASS's kernels were not built, so they are not timed: see docs/speed.md.\n");
+    for (int part = 0; part_names[part]; part++)
+        if ((only < 0 || part == only) &&
+            !(suite_part(&suite, part, gpu.capability, error) && run_suite(false, error)))
+            return false;
+    return true;
+}
+
+int main(int count, char **words)
+{
+    struct options options;
+    struct error error;
+    const char *command = count > 1 ? words[1] : "bench";
+    if (strcmp(command, "probe") == 0)
+        return gpu_open(&gpu, &error) ? printf("%d\n", gpu.capability) < 0 : 1;
+    bool ok =
+        parse_options(&options, max_of(count - 2, 0), words + 2, &error) &&
+        (strcmp(command, "tune") == 0
+             ? start(&error) && suite_tune(&suite, options, &gpu, &error) && run_suite(true, &error)
+             : bench(options, &error));
+    if (!ok)
+        fprintf(stderr, "%s: %s\n", command, error.message);
+    return !ok || failures > 0;
+}

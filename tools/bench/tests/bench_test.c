@@ -1,0 +1,67 @@
+/**
+ * @file
+ * What of the benchmark needs no GPU: its lists of jobs, and its reports.
+ */
+#include "../../../tests/support/expect.h"
+#include "../report.h"
+
+#include <stdlib.h>
+
+static struct suite suite;
+
+Test(bench, every_part_is_made_of_legal_plans)
+{
+    struct error error;
+    for (int part = 0; part_names[part]; part++) {
+        cr_assert(suite_part(&suite, part, 90, &error), "%s", error.message);
+        cr_expect_geq(suite.count, 10);
+        for (int i = 0; i < suite.count; i++)
+            cr_expect(vary_any_policy(&suite.jobs[i].plan.policy, (struct variation){0}, &error));
+    }
+}
+
+Test(bench, tuning_tries_small_tiles_and_splits_on_a_small_problem)
+{
+    struct device gpu = {.multiprocessors = 132};
+    struct error error;
+    int most_slices = 0, least_rows = 256;
+    cr_assert(suite_tune(&suite, (struct options){.shape = "128x128x65536"}, &gpu, &error));
+    for (struct job *job = suite.jobs; job < suite.jobs + suite.count; job++) {
+        most_slices = max_of(most_slices, job->plan.split.slices);
+        least_rows = min_of(least_rows, job->plan.policy.tile.m);
+        cr_expect_leq(job->plan.policy.tile.m, 128);
+    }
+    cr_expect(most_slices == 128 && least_rows == 32);
+    cr_assert_not(suite_tune(&suite, (struct options){0}, &gpu, &error));
+    expect_text(error.message, "make tune SHAPE=");
+}
+
+Test(bench, a_spread_is_the_median_and_the_range)
+{
+    struct spread s = spread_of((double[]){5, 1, 9, 2, 3}, 5);
+    cr_expect(s.median == 3 && s.least == 1 && s.greatest == 9);
+}
+
+Test(bench, reports_rank_what_ran_and_leave_out_what_did_not)
+{
+    struct job slow = {
+        .label = "slow", .shape = {1000, 1000, 500}, .check = "ok", .has_peer = true};
+    slow.rested[OURS] = (struct timing){{1e-3, 1e-3, 1e-3}, {0.5, 0.25, 0.75}};
+    slow.rested[CUBLAS].seconds.median = 0.5e-3;
+    suite = (struct suite){"x", "A title", {{.label = "failed"}, slow, slow}, 3};
+    strcpy(suite.jobs[2].label, "fast");
+    suite.jobs[2].rested[OURS].seconds.median = 1e-4;
+    rank_jobs(&suite);
+
+    char *text = NULL;
+    size_t size = 0;
+    FILE *to = open_memstream(&text, &size);
+    write_csv(to, &suite, "a GPU");
+    write_plot(to, &suite, "a GPU");
+    fclose(to);
+    expect_text(text, "machine\n\"fast\",1000,1000,500,10.00,");
+    expect_text(text, "\"slow\",1000,1000,500,1.00,2.00,0.5000,0.2500,0.7500,,ok,\"a GPU\"\n");
+    expect_text(text, "0.50 (1 TFLOP/s)");
+    cr_expect_null(strstr(text, "failed"));
+    free(text);
+}
