@@ -15,25 +15,26 @@ enum { COUNT = 1024 };
 
 /** Each function, with the error allowed in units in the last place. C++ picks it by x's type. */
 #define FUNCTIONS(X)                                                                               \
-    X(sin(x), 2)                                                                                   \
-    X(cos(x), 2)                                                                                   \
-    X(tan(x), 4) X(asin(x), 2) X(acos(x), 2) X(atan(x), 2) X(atan2(x, y), 3) X(sinh(x), 3)         \
-        X(cosh(x), 2) X(tanh(x), 2) X(asinh(x), 3) X(acosh(x), 4) X(atanh(x), 3) X(exp(x), 2)      \
-            X(exp2(x), 2) X(expm1(x), 1) X(log(x), 1) X(log2(x), 1) X(log10(x), 2) X(log1p(x), 1)  \
-                X(pow(x, y), 4) X(cbrt(x), 1) X(hypot(x, y), 3) X(erf(x), 2) X(erfc(x), 5)         \
-                    X(tgamma(x), 10) X(sqrt(x), 0) X(x / y, 0) X(fmod(x, y), 0)                    \
-                        X(remainder(x, y), 0) X(round(x), 0) X(rint(x), 0) X(floor(x), 0)          \
-                            X(ceil(x), 0) X(trunc(x), 0) X(logb(x), 0) X(ldexp(x, -140), 0)        \
-                                X(fmax(x, y), 0) X(fdim(x, y), 0)
+    X(sin(x), 2), X(cos(x), 2), X(tan(x), 4), X(asin(x), 2), X(acos(x), 2), X(atan(x), 2),         \
+        X(atan2(x, y), 3), X(sinh(x), 3), X(cosh(x), 2), X(tanh(x), 2), X(asinh(x), 3),            \
+        X(acosh(x), 4), X(atanh(x), 3), X(exp(x), 2), X(exp2(x), 2), X(expm1(x), 1), X(log(x), 1), \
+        X(log2(x), 1), X(log10(x), 2), X(log1p(x), 1), X(pow(x, y), 4), X(cbrt(x), 1),             \
+        X(hypot(x, y), 3), X(erf(x), 2), X(erfc(x), 5), X(tgamma(x), 10), X(sqrt(x), 0),           \
+        X(x / y, 0), X(fmod(x, y), 0), X(remainder(x, y), 0), X(round(x), 0), X(rint(x), 0),       \
+        X(floor(x), 0), X(ceil(x), 0), X(trunc(x), 0), X(logb(x), 0), X(ldexp(x, -140), 0),        \
+        X(fmax(x, y), 0), X(fdim(x, y), 0)
 
-#define DESCRIBE(call, ulps) {#call, ulps},
+#define DESCRIBE(call, ulps)                                                                       \
+    {                                                                                              \
+#call, ulps                                                                                \
+    }
 static const struct {
     const char *name;
     int ulps;
 } functions[] = {FUNCTIONS(DESCRIBE)};
 enum { FUNCTION_COUNT = sizeof functions / sizeof *functions };
 
-#define CALL(call, ulps) call,
+#define CALL(call, ulps) call
 template <typename T> __global__ void on_device(const T *xs, const T *ys, T (*out)[FUNCTION_COUNT])
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;

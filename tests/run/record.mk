@@ -7,7 +7,8 @@ NVCC_FOR_H100 = mkdir -p $(RECORDER) && "$$(tools/setup/nvcc.sh $(SETUP_FLAGS))"
 record: record-cutlass
 record-cutlass:
 	@$(NVCC_FOR_H100) -std=c++17 --expt-relaxed-constexpr \
-	    -isystem "$$(tools/setup/cutlass.sh $(SETUP_FLAGS))" tests/run/cutlass.cu -o $(RECORDER)/cutlass
+	    -isystem "$$(tools/setup/cutlass.sh $(SETUP_FLAGS))" \
+	    tests/run/cutlass.cu -o $(RECORDER)/cutlass
 	@$(RECORDER)/cutlass >$(RECORDER)/cutlass.recording
 	mv $(RECORDER)/cutlass.recording tests/data/
 
