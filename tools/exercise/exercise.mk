@@ -21,3 +21,15 @@ exercise:
 marks:
 	@$(call build_first,$(GRADER))
 	@$(WITH_NVCC) $(GRADER) marks $(call options,FROM TO EXERCISE TIMEOUT)
+
+EXERCISE_BENCH := $(BUILD)/check/exercise-bench
+$(EXERCISE_BENCH): $(call objects,tools/exercise/bench.c tools/bench/timing.c tools/bench/cublas.c \
+    common/gpu.c common/fields.c) $(GRADER_OBJECTS) $(EMU_ARCHIVE)
+	@mkdir -p $(@D)
+	@$(CC) $(LDFLAGS) $^ $(LIBS) -o $@
+$(BUILD)/tests/tools/exercise/tests/commands_test: | $(EXERCISE_BENCH)
+
+.PHONY: bench-exercise
+bench-exercise:
+	@$(call build_first,$(EXERCISE_BENCH))
+	@$(WITH_CUBLAS) $(EXERCISE_BENCH) $(call options,EXERCISE SHAPE WORK)

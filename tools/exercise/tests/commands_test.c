@@ -108,6 +108,18 @@ Test(commands, bad_requests_name_the_cause_and_the_mend)
     expect_refusal(marks("TO=\"$SCRATCH/m.csv\" TIMEOUT=0"), "whole seconds");
 }
 
+Test(commands, only_a_whole_gemm_is_timed_and_only_at_a_size_that_it_takes)
+{
+    static const char *const cases[][2] = {{"EXERCISE=3.2", "not a whole GEMM"},
+                                           {"EXERCISE=5.6 SHAPE=8x8x7", "multiple of 8"},
+                                           {"EXERCISE=5.5 SHAPE=8388481x1x1", "at most 8388480"}};
+    for (int i = 0; i < 3; i++) {
+        struct result r = shell("\"$BUILD/check/exercise-bench\" %s", cases[i][0]);
+        expect_status(r, 1);
+        expect_text(r.err, cases[i][1]);
+    }
+}
+
 Test(commands, each_student_gets_the_mark_for_their_own_answer)
 {
     write_answer(scratch_folder("class/ada"), "4.1", SOLUTION);
