@@ -88,7 +88,7 @@ __device__ inline void barrier_expect(uint64_t *barrier, int bytes)
 __device__ inline void barrier_wait(uint64_t *barrier, int parity)
 {
     int ended;
-    do {
+    do { /* NOLINT(bugprone-infinite-loop): the asm sets `ended` */
         asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
                      " selp.b32 %0, 1, 0, p; }"
                      : "=r"(ended)
