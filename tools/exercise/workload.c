@@ -125,10 +125,9 @@ bool workload_launch(const struct workload *w, void *kernel, struct error *error
     struct shape s = w->attempt.shape;
     /* An exercise with slices has one row of tiles, which leaves y free to count them. */
     struct launch l = {
-        {ceil_div(s.n, e->tile.column), ceil_div(s.m, e->tile.row) * w->attempt.slices},
-        {e->threads + e->producers, 1},
-        0,
-        (void **)w->arguments};
+        .blocks = {ceil_div(s.n, e->tile.column), ceil_div(s.m, e->tile.row) * w->attempt.slices},
+        .threads = {e->threads + e->producers, 1},
+        .arguments = (void **)w->arguments};
     return w->device->launch(w->device, kernel, l, error);
 }
 
