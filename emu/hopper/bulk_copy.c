@@ -86,8 +86,6 @@ static void describe_box(struct transfer *t, const struct bulk_copy *copy)
     for (int i = 0; i < copy->rank; i++) {
         t->corner[i] = (int32_t)word_input(t, CORNER + i);
         t->rows *= i ? (uint32_t)ceil_div(t->map.box[i], t->map.steps[i]) : 1;
-        if (t->rows > MAX_SHARED_BYTES / CHUNK_BYTES)
-            refuse(t, EMU_OUT_OF_BOUNDS, phrase("copies a box that is larger than shared memory"));
         if (t->corner[i] < 0 && !copy->inward)
             refuse(t, EMU_OUT_OF_BOUNDS,
                    phrase("stores a box at coordinate %d; only a load may start before its tensor",
@@ -126,11 +124,27 @@ static void multicast(const struct transfer *t)
     }
 }
 
+/** Whether one of some other lanes asks for the very same copy. */
+static bool has_double(const struct transfer *t, uint32_t others)
+{
+    for (int i = 0; i < t->in->operand_count; i++) {
+        uint64_t mine = read_lane(t->w, t->in->operands[i], t->lane);
+        for (uint32_t rest = others; rest; rest &= rest - 1)
+            if (read_lane(t->w, t->in->operands[i], first_lane(rest)) != mine)
+                others &= ~lane_bit[first_lane(rest)];
+    }
+    return others;
+}
+
 static void run_copy(struct warp *w, const struct instruction *in, uint32_t lanes)
 {
     const struct bulk_copy *copy = in->details;
-    while (lanes) {
+    for (uint32_t done = 0; lanes;) {
         struct transfer t = {w, in, pop_lane(&lanes), .rows = 1};
+        /* A whole warp may issue one store, which is no more a race than its storing one word. */
+        if (!copy->inward && has_double(&t, done))
+            continue;
+        done |= lane_bit[t.lane];
         if (copy->rank)
             describe_box(&t, copy);
         else

@@ -13,6 +13,7 @@
 _Static_assert(sizeof(struct tensor_map) <= TENSOR_MAP_BYTES, "it must fit in a CUtensorMap");
 
 enum { INTERLEAVE_32 = 2, L2_PROMOTION_256 = 3, FILL_NAN = 1, MAX_BOX = 256, MAX_STEP = 8 };
+enum { MAX_BOX_BYTES = 228 * 1024 }; /* not in the manual, but the driver holds to it */
 
 static const uint8_t element_bytes[TENSOR_TYPES] = {1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4};
 
@@ -29,11 +30,11 @@ __attribute__((format(printf, 1, 2))) static const char *refuse(const char *form
 /** What the tensor's address and strides must be multiples of. */
 static unsigned alignment_for(int interleave) { return interleave == INTERLEAVE_32 ? 32 : 16; }
 
+/** The manual wants the map on a 64-byte boundary too, but only a kernel needs that. */
 static const char *check_addresses(const void *map, const void *address, int interleave)
 {
-    if (!map || (uintptr_t)map % TENSOR_MAP_ALIGNMENT)
-        return refuse("tensorMap is %p, but must point to a %d-byte boundary", map,
-                      TENSOR_MAP_ALIGNMENT);
+    if (!map)
+        return refuse("tensorMap is NULL");
     unsigned alignment = alignment_for(interleave);
     unsigned past = (unsigned)((uintptr_t)address % alignment);
     if (past)
@@ -83,9 +84,15 @@ static const char *check_stride(uint32_t i, uint64_t stride, int interleave)
                   i, stride, alignment_for(interleave));
 }
 
-static const char *check_box_row(const struct tensor_map *map)
+static const char *check_box(const struct tensor_map *map)
 {
     unsigned bytes = map->box[0] * element_bytes[map->type], span = 16U << map->swizzle;
+    uint64_t total = bytes;
+    for (int i = 1; i < map->rank; i++)
+        total *= (map->box[i] + map->steps[i] - 1U) / map->steps[i];
+    if (total > MAX_BOX_BYTES)
+        return refuse("boxDim makes a box of %" PRIu64 " bytes, but the most is %d", total,
+                      MAX_BOX_BYTES);
     if (map->interleave)
         return NULL;
     if (bytes % 16)
@@ -108,7 +115,7 @@ const char *emu_encode_tensor_map(void *map, int type, uint32_t rank, void *addr
     if (rank < least_rank || rank > TENSOR_MAX_RANK)
         return refuse("tensorRank is %u, but must be from %u to %d", rank, least_rank,
                       TENSOR_MAX_RANK);
-    if (!sizes || !box || !steps || (rank > 1 && !strides))
+    if (!sizes || !box || !steps || !strides)
         return refuse("globalDim, globalStrides, boxDim or elementStrides is NULL");
 
     struct tensor_map made;
@@ -129,7 +136,7 @@ const char *emu_encode_tensor_map(void *map, int type, uint32_t rank, void *addr
         made.box[i] = (uint16_t)box[i];
         made.steps[i] = (uint8_t)(i > 0 || interleave ? steps[i] : 1);
     }
-    if ((refusal = check_box_row(&made)))
+    if ((refusal = check_box(&made)))
         return refusal;
     memset(map, 0, TENSOR_MAP_BYTES);
     memcpy(map, &made, sizeof made);
@@ -140,10 +147,10 @@ bool is_tensor_map(const struct tensor_map *map)
 {
     bool sound = map->magic == TENSOR_MAP_MAGIC && map->rank >= 1 && map->rank <= TENSOR_MAX_RANK &&
                  !check_choices(map->type, map->interleave, map->swizzle, 0, 0) &&
-                 map->strides[0] == element_bytes[map->type] && !check_box_row(map);
+                 map->strides[0] == element_bytes[map->type];
     for (uint32_t i = 0; sound && i < map->rank; i++)
         sound = !check_dimension(i, map->sizes[i], map->box[i], map->steps[i]);
-    return sound;
+    return sound && !check_box(map);
 }
 
 const char *emu_move_tensor_map(void *map, void *address)
@@ -151,10 +158,13 @@ const char *emu_move_tensor_map(void *map, void *address)
     const char *refusal = check_addresses(map, address, 0);
     if (refusal)
         return refusal;
-    struct tensor_map *made = map;
-    if (!is_tensor_map(made))
+    struct tensor_map made;
+    memcpy(&made, map, sizeof made);
+    if (!is_tensor_map(&made))
         return refuse("tensorMap has not been encoded");
-    if (!(refusal = check_addresses(map, address, made->interleave)))
-        made->address = (uintptr_t)address;
-    return refusal;
+    if ((refusal = check_addresses(map, address, made.interleave)))
+        return refusal;
+    made.address = (uintptr_t)address;
+    memcpy(map, &made, sizeof made);
+    return NULL;
 }

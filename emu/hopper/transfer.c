@@ -5,6 +5,7 @@
  */
 #include "transfer.h"
 
+#include "../checks/findings.h"
 #include "../checks/observers.h"
 #include "../checks/profile.h"
 #include "../checks/races.h"
@@ -58,6 +59,21 @@ static uint64_t clip(const struct transfer *t, uint32_t number, struct row *row)
     return address;
 }
 
+/** An H100 clips a load to the element, but a store only to the chunk. */
+static void warn_of_spill(const struct transfer *t, uint32_t bytes)
+{
+    struct cluster *c = t->w->cluster;
+    if (!c->launch->checked || !is_news(c, t->in, NULL, c->number, 0))
+        return;
+    file_draft(
+        c, &(struct draft){EMU_OUT_OF_BOUNDS, EMU_WARNING, t->in->site,
+                           phrase("the bulk copy of %s writes %u bytes past the end of its "
+                                  "tensor's row, because the TMA stores 16 bytes at a time",
+                                  thread_phrase(c->launch, thread_in(t->w, t->lane)).text, bytes),
+                           .mend = "make the row a multiple of 16 bytes, or keep nothing in "
+                                   "the padding that follows it"});
+}
+
 /** In global memory, the race checker takes a row for an access by the copy's thread. */
 static void find_row(const struct transfer *t, uint32_t number, enum access_kind kind,
                      struct row *row)
@@ -65,8 +81,13 @@ static void find_row(const struct transfer *t, uint32_t number, enum access_kind
     uint64_t address = clip(t, number, row);
     if (row->first >= row->end)
         return;
+    uint32_t bytes = row->end - row->first;
+    if (kind == ACCESS_WRITE && bytes % CHUNK_BYTES) {
+        warn_of_spill(t, CHUNK_BYTES - bytes % CHUNK_BYTES);
+        bytes = (uint32_t)round_up(bytes, CHUNK_BYTES);
+    }
     struct access *a = &row->access;
-    *a = locate_bytes(t, address, kind, row->end - row->first);
+    *a = locate_bytes(t, address, kind, bytes);
     row->bytes = a->memory + a->offsets[t->lane];
     row->written = a->allocation && a->allocation->written
                        ? a->allocation->written + a->origin + a->offsets[t->lane]
@@ -118,11 +139,13 @@ static uint32_t chunk_of(const struct transfer *t, const struct tile *tile, uint
 /** A tensor of tf32 is f32 in global memory, and is rounded to nearest even on the way in. */
 static void round_to_tf32(uint8_t *chunk, uint32_t bytes)
 {
-    enum { DROPPED = 0x1fff, INFINITE = 0x7f800000 };
+    enum { DROPPED = 0x1fff, INFINITE = 0x7f800000, NAN_BITS = 0x7fffe000 };
     for (uint32_t word, i = 0; i < bytes; i += sizeof word) {
         memcpy(&word, chunk + i, sizeof word);
         if ((word & INT32_MAX) <= INFINITE)
             word = (word + DROPPED / 2 + (word >> 13 & 1)) & ~(uint32_t)DROPPED;
+        else
+            word = NAN_BITS;
         memcpy(chunk + i, &word, sizeof word);
     }
 }
@@ -180,12 +203,12 @@ void copy_out(const struct transfer *t, uint64_t tile_address)
         struct row row;
         find_row(t, number, ACCESS_WRITE, &row);
         for (uint32_t byte = row.first; byte < row.end; byte += CHUNK_BYTES) {
-            uint32_t place = chunk_of(t, &tile, number, byte), inside = bytes_inside(&row, byte);
-            uint32_t origin = shared_origin(c, place, inside);
+            uint32_t place = chunk_of(t, &tile, number, byte);
+            uint32_t origin = shared_origin(c, place, bytes_inside(&row, byte));
             check_async_access(t->w, &tile.mark, place, false);
             if (origin)
                 report_uninitialized(t->w, t->in, t->lane, origin, "a global store");
-            memcpy(row.bytes + byte - row.first, c->shared + place, inside);
+            memcpy(row.bytes + byte - row.first, c->shared + place, CHUNK_BYTES);
         }
         if (row.first < row.end && row.written)
             memset(row.written, 0xff, row.end - row.first);
