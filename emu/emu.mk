@@ -21,9 +21,9 @@ $(EMU_CORE): $(EMU_CORE_PARTS)
 EMU_TESTS := $(patsubst %.c,$(BUILD)/tests/%,$(wildcard emu/tests/*_test.c))
 EMU_TEST_PTX := $(patsubst %.cu,$(BUILD)/obj/%.ptx,$(wildcard emu/tests/kernels/*.cu))
 $(EMU_TESTS): $(call objects,emu/tests/rig.c) $(EMU_CORE_OBJECTS) | $(EMU_TEST_PTX)
-$(EMU_TEST_PTX): $(BUILD)/obj/%.ptx: %.cu $(wildcard emu/tests/kernels/*.cuh)
+$(EMU_TEST_PTX): $(BUILD)/obj/%.ptx: %.cu $(wildcard emu/tests/kernels/*h)
 	@mkdir -p $(@D)
 	@if nvcc=$$(tools/setup/nvcc.sh $(SETUP_FLAGS)); then \
-	    "$$nvcc" -std=c++17 -arch=sm_90 -lineinfo -ptx $< -o $@; fi
+	    "$$nvcc" -std=c++17 -arch=sm_90a -lineinfo -ptx $< -o $@; fi
 
 -include emu/runtime.mk
