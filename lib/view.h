@@ -15,7 +15,8 @@ _Static_assert(TT_F32 == (int)F32 && TT_F64 == (int)F64 && TT_F16 == (int)F16 &&
 static inline struct matrix matrix_of(struct tt_matrix v, int64_t member)
 {
     enum type type = (enum type)v.type;
-    char *data = v.data ? (char *)v.data + member * v.batch_stride * size_of(type) : NULL;
+    /* An input that is not read may be null, and C does not allow adding to a null pointer. */
+    char *data = (char *)((uintptr_t)v.data + (uintptr_t)(member * v.batch_stride * size_of(type)));
     return (struct matrix){data, type, (enum layout)v.layout, (int)v.rows, (int)v.columns, v.ld};
 }
 

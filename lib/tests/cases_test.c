@@ -23,7 +23,7 @@ static void run_cases(const struct library_case *cases)
 
 Test(twin, known_faults) { run_cases(known_cases); }
 Test(twin, usage) { run_cases(usage_cases); }
-Test(twin, random_calls) { check_random_calls(0, 140, 2); }
+Test(twin, random_calls) { check_random_calls(0, 114, 2); }
 
 static struct device emulator, watched;
 

@@ -17,7 +17,7 @@ void *__real_aligned_alloc(size_t alignment, size_t bytes);
 /** The allocation that takes this from 1 to 0 fails. */
 static atomic_int countdown;
 
-static bool refused(void) { return countdown > 0 && --countdown == 0; }
+static bool refused(void) { return countdown > 0 && atomic_fetch_sub(&countdown, 1) == 1; }
 
 void *__wrap_malloc(size_t bytes) { return refused() ? NULL : __real_malloc(bytes); }
 

@@ -34,6 +34,11 @@ static const struct kind kinds[] = {
     {TT_F16, TT_F16, TT_F32, "mma_f16_k4_cc"},
     {TT_F16, TT_F16, TT_F32, "simt_f16"},
     {TT_F32, TT_F32, TT_F32, "simt_f32_k2_cr"},
+    {TT_F32, TT_S32, TT_F64, NULL},
+    {TT_F16, TT_F64, TT_F64, NULL},
+    {TT_F16, TT_S8, TT_F32, NULL},
+    {TT_S8, TT_F16, TT_F32, NULL},
+    {TT_F64, TT_F32, TT_F64, NULL},
 };
 
 static int pick(uint64_t *state, int count)

@@ -115,20 +115,18 @@ int main(int argc, char **argv)
     cache_in_build_folder();
     for (group = 0; group < RANDOM_GROUPS; group++)
         start("random_calls", random_calls);
-    wait_for_all();
     for (const struct library_case *c = known_cases; c->name; c++)
         start(c->name, c->run);
     for (const struct library_case *c = usage_cases; c->name; c++)
         start(c->name, c->run);
-    wait_for_all();
     if (wants_gpu) {
         start("host_pointer", host_pointer);
         start("callers_stream", callers_stream);
         start("after_a_reset", after_a_reset);
         wait_for_all();
         start("out_of_memory", out_of_memory); /* alone, as it may take all there is for a while */
-        wait_for_all();
     }
+    wait_for_all();
     printf("library, %s: %d passed, %d failed\n", argv[1], passed, failed);
     return failed > 0;
 }
