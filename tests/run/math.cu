@@ -24,17 +24,13 @@ enum { COUNT = 1024 };
         X(floor(x), 0), X(ceil(x), 0), X(trunc(x), 0), X(logb(x), 0), X(ldexp(x, -140), 0),        \
         X(fmax(x, y), 0), X(fdim(x, y), 0)
 
-#define DESCRIBE(call, ulps)                                                                       \
-    {                                                                                              \
-#call, ulps                                                                                \
-    }
-static const struct {
-    const char *name;
-    int ulps;
-} functions[] = {FUNCTIONS(DESCRIBE)};
-enum { FUNCTION_COUNT = sizeof functions / sizeof *functions };
-
+#define NAME(call, ulps) #call
+#define ULPS(call, ulps) ulps
 #define CALL(call, ulps) call
+static const char *const names[] = {FUNCTIONS(NAME)};
+static const int bounds[] = {FUNCTIONS(ULPS)};
+enum { FUNCTION_COUNT = sizeof names / sizeof *names };
+
 template <typename T> __global__ void on_device(const T *xs, const T *ys, T (*out)[FUNCTION_COUNT])
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -83,8 +79,8 @@ template <typename T> static int check_library(const char *type)
     for (int i = 0; i < COUNT; i++) {
         long double x = xs[i], y = ys[i], exact[] = {FUNCTIONS(CALL)};
         for (int f = 0; f < FUNCTION_COUNT; f++)
-            if (steps(out[i][f], exact[f]) > functions[f].ulps && wrong++ < 20)
-                printf("%s %s of %La, %La is %a, not %La\n", type, functions[f].name, x, y,
+            if (steps(out[i][f], exact[f]) > bounds[f] && wrong++ < 20)
+                printf("%s %s of %La, %La is %a, not %La\n", type, names[f], x, y,
                        (double)out[i][f], exact[f]);
     }
     printf("%s: %d functions, %d wrong\n", type, FUNCTION_COUNT, wrong);

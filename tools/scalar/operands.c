@@ -13,7 +13,7 @@ int register_bits(enum holds holds)
     return bits[holds];
 }
 
-static uint64_t ones(int count) { return count == 64 ? UINT64_MAX : (1ULL << count) - 1; }
+static uint64_t ones(int count) { return UINT64_MAX >> (64 - count); }
 
 /** Shift counts, field widths, and the ends of each type's range. */
 static uint64_t integer_edge(int bits, int edge)
