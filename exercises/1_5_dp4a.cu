@@ -14,7 +14,8 @@ extern "C" __global__ void exercise_1_5(int k, const int8_t *a, int lda, const i
     int row = blockIdx.y * 4 + threadIdx.x / 8, column = blockIdx.x * 8 + threadIdx.x % 8;
     int sum = 0;
 #ifdef SKELETON
-    // TODO: add up this row of A times this column of B, with __dp4a(). lda and ldb count bytes.
+    // TODO: add up this row of A times this column of B, with __dp4a() and loads of whole
+    // ints. lda and ldb count bytes.
 #else
     const int *a_words = (const int *)&a[row * lda], *b_words = (const int *)&b[column * ldb];
     for (int word = 0; word < k / 4; word++)

@@ -25,6 +25,7 @@ const struct exercise exercises[] = {
      .attempts = {{.shape = {4, 8, 1}}, {.shape = {4, 8, 2}}, {.shape = {4, 8, 19}}}},
     {"1.5", "Four bytes at once", "1_5_dp4a.cu", FILL, "k a lda b ldb d ldd", S8, S32, COLUMN_MAJOR,
      .threads = 32, .tile = {4, 8}, .twin = scalar_product, .instruction = "dp4a.s32",
+     .whole_words = true,
      .attempts = {{.shape = {4, 8, 4}}, {.shape = {8, 16, 32}}, {.shape = {8, 8, 20}, .gap = 4}}},
 
     {"2.1", "A grid of lanes", "2_1_lane_grid.cu", FILL, "k a b d",

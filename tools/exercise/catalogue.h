@@ -55,6 +55,7 @@ struct exercise {
 
     enum budget budget;
     const char *instruction; /**< what its PTX must hold; the dot tells it from a file's name */
+    bool whole_words; /**< no access may be of under 4 bytes: nvcc can make dp4a of a byte loop */
     const char *parts[MAX_PARTS];          /**< the exercises that it includes */
     struct attempt attempts[MAX_ATTEMPTS]; /**< they end at an m of 0 */
 };

@@ -55,6 +55,12 @@ static bool gaps_are_intact(const struct buffer *d, struct error *why)
                 (long long)(index / d->m.ld), (long long)(index % d->m.ld), d->m.columns);
 }
 
+static bool moves_whole_words(const struct emu_counts *total, struct error *why)
+{
+    return total->global_bytes >= total->global_requests * WARP_SIZE * sizeof(uint32_t) ||
+           fail(why, "The result is right, but it loads single bytes. Load ints for __dp4a().");
+}
+
 static enum verdict try_workload(FILE *to, struct workload *w, void *kernel, uint64_t seed,
                                  struct error *why)
 {
@@ -68,6 +74,8 @@ static enum verdict try_workload(FILE *to, struct workload *w, void *kernel, uin
         return FAULT;
     if (!matches_twin(to, w, why))
         return WRONG_RESULT;
+    if (w->exercise->whole_words && !moves_whole_words(&emu_profile(0)->total, why))
+        return INSTRUCTION_UNUSED;
     return within_budget(w, emu_profile(0), why) ? PASSED : OVER_BUDGET;
 }
 
