@@ -88,7 +88,7 @@ static const char *check_box(const struct tensor_map *map)
 {
     unsigned bytes = map->box[0] * element_bytes[map->type], span = 16U << map->swizzle;
     uint64_t total = bytes;
-    for (int i = 1; i < map->rank; i++)
+    for (int i = 1; i < TENSOR_MAX_RANK && map->steps[i]; i++) /* the unused ones are 0 */
         total *= (map->box[i] + map->steps[i] - 1U) / map->steps[i];
     if (total > MAX_BOX_BYTES)
         return refuse("boxDim makes a box of %" PRIu64 " bytes, but the most is %d", total,

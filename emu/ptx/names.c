@@ -21,6 +21,10 @@ struct text variable_name_in(struct text mangled)
 {
     if (!is_mangled(mangled))
         return mangled;
+    /* After a namespace that ends in a digit, as in _ZN2M31sE, only a forward reading works. */
+    struct text inner = function_name_in(mangled);
+    if (mangled.start[2] == 'N' && inner.start + inner.length + 1 == mangled.start + mangled.length)
+        return inner;
     /* The word ends the name, but for a namespace's closing E or a count such as _0. */
     for (size_t place = mangled.length; place-- > 2;) {
         struct text word = word_at(mangled, place);
