@@ -81,8 +81,9 @@ static bool vary_tiles(struct policy *p, struct variation v, struct error *error
     return true;
 }
 
-bool fit_vectors(struct policy *p, const char *with, struct refusal (*rules)(struct policy),
-                 struct error *error)
+/** Narrows the vectors until `rules` accept them. `with`, if not null, has the last word. */
+static bool fit_vectors(struct policy *p, const char *with, struct refusal (*rules)(struct policy),
+                        struct error *error)
 {
     /* If no vectors are legal, the refusal is that of the policy's own. */
     struct policy trial = *p;

@@ -20,10 +20,6 @@ bool is_varied(struct variation v);
 /** Looks a policy up in the table. The message lists the names. */
 bool find_policy(const char *name, struct policy *p, struct error *error);
 
-/** Narrows a policy's vectors until `rules` accept it. `with`, if not null, has the last word. */
-bool fit_vectors(struct policy *p, const char *with, struct refusal (*rules)(struct policy),
-                 struct error *error);
-
 /**
  * Applies a variation, and says why if `rules` refuse the result.
  *

@@ -4,9 +4,9 @@
  */
 #include "job.h"
 
+#include "../06_hopper/hopper_rules.h"
 #include "../common/formats.h"
 #include "../common/policies.h"
-#include "../common/variation.h"
 #include "arguments.h"
 #include "overlap.h"
 
@@ -48,32 +48,65 @@ static struct request request_of(const struct job *job, int capability)
                             .capability = capability};
 }
 
-/** Finds the policy that a text such as "mma_f16,stages=3" starts with, and applies the rest. */
+/** The settings in a text such as "mma_f16,stages=3". */
+static const char *settings_in(const char *text) { return text + strcspn(text, ","); }
+
+/** Finds the policy that such a text names, and sees that its settings can be read. */
 static bool read_policy(const char *text, struct policy *p, struct error *error)
 {
     char name[64];
-    size_t length = strcspn(text, ",");
-    snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name), text);
+    struct policy scratch = {0};
+    snprintf(name, sizeof name, "%s", text);
+    name[strcspn(name, ",")] = 0;
     if (strcmp(name, cpu_f32.name) == 0)
         *p = cpu_f32;
     else if (!find_any_policy(name, p, error))
         return false;
-    return set_fields(policy_fields, p, text + length, error);
+    return set_fields(policy_fields, &scratch, settings_in(text), error);
 }
 
-/** A named policy keeps its arithmetic and its tiles. The rest follows the call. */
-static bool fit_policy(struct policy *p, struct request r, struct error *error)
+/** A named policy keeps its operator, its sums and its tiles. The rest follows the call. */
+static bool fit_policy(struct policy *p, const char *text, struct request r, struct error *error)
 {
     if (p->in != r.in)
         return fail(error, "a.type is %s, and must be %s", type_name(r.in), type_name(p->in));
-    if (p->out != r.out)
-        p->compute = r.in == F64 || r.out == F64 || r.out == S32 ? F64 : F32;
-    p->out = r.out;
-    p->layout_a = r.layout_a;
-    p->layout_b = r.layout_b;
-    p->bias = r.bias;
-    p->output = r.relu ? RELU : is_integer(r.out) ? CLAMP : LINEAR_COMBINATION;
-    return fit_vectors(p, NULL, gemm_refusal, error);
+    if (!adapt_policy(p, r, error))
+        return false;
+    struct policy fitted = *p;
+    if (!vary_any_policy(p, (struct variation){.with = settings_in(text)}, error))
+        return false;
+    return (p->in == r.in && p->out == r.out && p->layout_a == r.layout_a &&
+            p->layout_b == r.layout_b && p->bias == r.bias && p->output == fitted.output) ||
+           fail(error, "in, out, the layouts, bias and output come from the call");
+}
+
+static bool can_split(struct policy p, struct split split, struct error *error)
+{
+    if (split.slices == 1)
+        return true;
+    if (p.feed == NO_FEED)
+        return accepted(split_refusal(p, split.kind), error);
+    return split.kind == PARALLEL ? accepted(hopper_split_refusal(p), error)
+                                  : fail(error, "split is TT_SERIAL, and must be TT_PARALLEL");
+}
+
+/** Gives a plan the caller's split, if there is one. */
+static bool apply_split(const struct tt_call *call, struct plan *plan, struct error *error)
+{
+    if (call->slices > 0)
+        plan->split = (struct split){call->split == TT_SERIAL ? SERIAL : PARALLEL, call->slices};
+    return can_split(plan->policy, plan->split, error);
+}
+
+static bool choose_for_split(const struct tt_call *call, struct request r, struct plan *plan,
+                             struct error *error)
+{
+    if (!choose_plan(r, plan, error))
+        return false;
+    if (apply_split(call, plan, error))
+        return true;
+    r.capability = min_of(r.capability, 80); /* without layer 6, whose splits are fewer */
+    return choose_plan(r, plan, error) && apply_split(call, plan, error);
 }
 
 /** Puts what was asked for before the reason why it cannot be had. */
@@ -96,14 +129,14 @@ enum tt_status plan_job(struct job *job, int capability, struct error *error)
     struct request request = request_of(job, capability);
     if (call->policy && !read_policy(call->policy, &plan->policy, error))
         return TT_INVALID_ARGUMENT;
-    if (call->policy ? !fit_policy(&plan->policy, request, error)
-                     : !choose_plan(request, plan, error))
+    if (call->policy ? !fit_policy(&plan->policy, call->policy, request, error) ||
+                           !apply_split(call, plan, error)
+                     : !choose_for_split(call, request, plan, error))
         return unsupported(job, request, error);
-
-    if (call->slices > 0)
-        plan->split = (struct split){call->split == TT_SERIAL ? SERIAL : PARALLEL, call->slices};
-    if (call->slices > 1 && !accepted(split_refusal(plan->policy, plan->split.kind), error))
+    if (plan_kernels(*plan).hopper && capability != TWIN_CAPABILITY) {
+        fail(error, "the GPU's capability is %d, and must be %d", capability, TWIN_CAPABILITY);
         return unsupported(job, request, error);
+    }
     if (request.bias && call->bias.type != (int)plan->policy.compute) {
         fail(error, "bias.type is %s, and must be %s, in which this call's output is computed",
              type_name((enum type)call->bias.type), type_name(plan->policy.compute));

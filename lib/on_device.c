@@ -42,6 +42,13 @@ static bool skip_launch(const struct device *device, void *kernel, struct launch
     return true;
 }
 
+static bool skip_tensor(const struct device *device, void *map, struct tensor_layout layout,
+                        struct error *error)
+{
+    (void)device, (void)map, (void)layout, (void)error;
+    return true;
+}
+
 static bool queue_members(const struct job *job, struct device device,
                           const struct kernels *kernels, struct arena *arena, struct error *error)
 {
@@ -75,6 +82,7 @@ enum tt_status measure_workspace(const struct job *job, const struct target *tar
     struct device rehearsal = target->device;
     rehearsal.clear = skip_clear;
     rehearsal.launch = skip_launch;
+    rehearsal.describe_tensor = skip_tensor;
     struct arena arena = {ALIGNMENT, 0, 0}; /* any aligned address but null */
     bool ok = queue_members(job, rehearsal, &(struct kernels){0}, &arena, error);
     *bytes = arena.most;

@@ -53,7 +53,8 @@ static enum tt_status plan_for_device(struct job *job, struct target *target)
         return memory_or(TT_NO_GPU, &error);
     enum tt_status status = plan_job(job, target->device.capability, &error);
     struct policy p = job->plan.policy;
-    if (status != TT_OK || p.cpu || shared_bytes(p) <= target->device.shared_limit)
+    if (status != TT_OK || p.cpu || p.feed != NO_FEED ||
+        shared_bytes(p) <= target->device.shared_limit)
         return status;
     fail(&error, "policy %s needs %d bytes of shared memory, and a block of the %s has %d", p.name,
          shared_bytes(p), target->device.model, target->device.shared_limit);

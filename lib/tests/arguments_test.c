@@ -69,6 +69,7 @@ Test(arguments, each_bad_field_is_named_with_its_value_and_what_is_allowed)
     call.policy = "simt_f32,tiles=1", refused("cannot set 'tiles'");
     call.policy = "mma_f16", refused_as(TT_UNSUPPORTED, "a.type is f32, and must be f16");
     call.policy = "simt_f32,warp=0x0x0", refused_as(TT_UNSUPPORTED, "warp=0x0x0");
+    call.policy = "simt_f32,bias=0", refused_as(TT_UNSUPPORTED, "come from the call");
     call.a.type = call.b.type = TT_U8, refused_as(TT_UNSUPPORTED, "a.type is u8");
 
     require_refusal(tt_gemm(NULL), TT_INVALID_ARGUMENT, "the call is null");
@@ -136,6 +137,19 @@ Test(arguments, a_plan_is_described_without_any_data)
     call.policy = "simt_f32,band=1";
     cr_assert_eq(tt_describe(&call, &plan), TT_OK, "%s", tt_message());
     cr_expect(plan.slices == 1 && strcmp(plan.policy, "simt_f32") == 0);
+}
+
+Test(arguments, a_hopper_policy_may_be_named_for_what_it_can_do)
+{
+    call = ones_call(TT_F16, 9, 10, 200);
+    call.policy = "hopper_f16_small", call.slices = 2;
+    run(call);
+    require_all(call.d, 200);
+    require_refusal(tt_compile(&call, 80), TT_UNSUPPORTED, "capability is 80, and must be 90");
+    call.split = TT_SERIAL;
+    require_refusal(tt_gemm(&call), TT_UNSUPPORTED, "split is TT_SERIAL, and must be TT_PARALLEL");
+    call.policy = NULL;
+    run(call);
 }
 
 Test(arguments, a_difference_is_placed_in_the_callers_terms)

@@ -30,7 +30,7 @@ static const struct kind kinds[] = {
     {TT_BF16, TT_BF16, TT_F32, NULL},
     {TT_F32, TT_F16, TT_F32, NULL},
     {TT_F16, TT_F32, TT_F32, "wmma_f16"},
-    {TT_F16, TT_F16, TT_F16, "wmma_half_cr"},
+    {TT_F16, TT_F16, TT_F16, "wmma_half_cr,compute=f16"},
     {TT_F16, TT_F16, TT_F32, "mma_f16_k4_cc"},
     {TT_F16, TT_F16, TT_F32, "simt_f16"},
     {TT_F32, TT_F32, TT_F32, "simt_f32_k2_cr"},
