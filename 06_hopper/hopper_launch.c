@@ -63,6 +63,8 @@ static bool describe_all(struct staging *s, struct tma_maps *maps, struct policy
 {
     if (p.feed == THREAD_COPY)
         return true;
+    /* The TMA stores whole chunks of 16 bytes. A D that ends inside one is packed, and has room. */
+    d.columns = (int)round_up(d.columns, MAX_VECTOR_BYTES / size_of(d.type));
     /* An operand that is not read may be empty or unaligned, and needs no map. */
     return (q.a.columns == 0 || !reads_operands(p, q) ||
             (describe(s, &maps->a, q.a, copy_boxes(p, OPERAND_A), 0) &&
