@@ -5,8 +5,11 @@
 #include "choice.h"
 
 #include "../../02_warp/warp_rules.h"
+#include "../../06_hopper/hopper_launch.h"
+#include "../../06_hopper/hopper_policies.h"
 
 #include <stdio.h>
+#include <string.h>
 
 static const char *const op_names[] = {"simt", "wmma", "mma", NULL};
 
@@ -131,4 +134,28 @@ bool choose_policy(struct choice c, struct refusal (*rules)(struct policy), stru
             return true;
     }
     return false;
+}
+
+bool find_hopper_policy(const char *name, struct policy *p, struct error *error)
+{
+    fail(error, "this picture is of layer 6, which has no policy '%s'. Its policies are:", name);
+    for (const struct policy *const *known = hopper_policies; *known; known++) {
+        if (strcmp((*known)->name, name) == 0) {
+            *p = **known;
+            return true;
+        }
+        fail_more(error, " %s", (*known)->name);
+    }
+    return false;
+}
+
+bool choose_hopper_policy(struct choice c, struct refusal (*rules)(struct policy), struct policy *p,
+                          struct error *error)
+{
+    struct wishes w = {0};
+    if (c.op || c.instruction || c.out || c.vector)
+        return fail(error, "vary a policy of layer 6 with --tile, --stages or --with");
+    return parse_wishes(c, &w, error) &&
+           find_hopper_policy(c.policy ? c.policy : hopper_f16_fast.name, p, error) &&
+           vary_hopper_policy(p, c.variation, error) && accepted(rules(*p), error);
 }

@@ -40,6 +40,7 @@ struct request {
 struct picture {
     const char *name, *summary;
     unsigned options;                       /**< the TAKES_ bits */
+    bool hopper;                            /**< whether it takes layer 6's policies */
     struct refusal (*rules)(struct policy); /**< the least that it needs of a policy */
     /** Fills in defaults and checks the options, before either function below. May be null. */
     bool (*prepare)(struct request *r, struct error *error);

@@ -6,7 +6,8 @@
 
 extern const struct picture roofline_picture, hierarchy_picture, serpentine_picture, lanes_picture,
     banks_picture, copy_map_picture, pipeline_picture, block_order_picture, strips_picture,
-    output_map_picture, split_k_picture, trace_picture;
+    output_map_picture, split_k_picture, descriptor_picture, swizzle_picture, ring_picture,
+    trace_picture;
 
 const struct picture *const all_pictures[] = {
     &roofline_picture,    /* the whole */
@@ -20,6 +21,9 @@ const struct picture *const all_pictures[] = {
     &strips_picture,      /* layer 4 */
     &output_map_picture,  /* layer 4 */
     &split_k_picture,     /* layer 5 */
+    &descriptor_picture,  /* layer 6 */
+    &swizzle_picture,     /* layer 6 */
+    &ring_picture,        /* layer 6 */
     &trace_picture,       /* all of them */
     NULL,
 };

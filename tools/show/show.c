@@ -33,7 +33,7 @@ static const struct option {
     unsigned bit; /**< 0 if every picture takes it */
     const char *help;
 } options[] = {
-    {"--policy", "NAME", PLACE(choice.policy), 0, "one of common/policies.h"},
+    {"--policy", "NAME", PLACE(choice.policy), 0, "one of common/policies.h, or of layer 6"},
     {"--op", "simt|wmma|mma", PLACE(choice.op), 0, "or the usual one of this operator (simt)"},
     {"--tile", "MxNxK", PLACE(choice.variation.tile), 0, "the block's tile"},
     {"--warp", "MxNxK", PLACE(choice.variation.warp), 0, "the warp's tile"},
@@ -156,7 +156,7 @@ static bool is_as_named(struct policy p)
     char mine[FIELDS_TEXT_BYTES], named[FIELDS_TEXT_BYTES];
     struct error ignored;
     print_fields(mine, policy_fields, &p);
-    if (!find_policy(p.name, &p, &ignored))
+    if (!find_policy(p.name, &p, &ignored) && !find_hopper_policy(p.name, &p, &ignored))
         return false;
     print_fields(named, policy_fields, &p);
     return strcmp(mine, named) == 0;
@@ -187,7 +187,8 @@ static bool show(const struct picture *picture, char **word, char **end, struct 
     struct arguments a = {0};
     struct request r = {.slices = 4, .resident = H100_MULTIPROCESSORS};
     if (!read_arguments(picture, word, end, &a, &r.given, error) || !parse_request(a, &r, error) ||
-        !choose_policy(a.choice, picture->rules, &r.policy, error))
+        !(picture->hopper ? choose_hopper_policy(a.choice, picture->rules, &r.policy, error)
+                          : choose_policy(a.choice, picture->rules, &r.policy, error)))
         return false;
     if (!is_as_named(r.policy))
         r.policy.name = words(f, "%s, varied", r.policy.name);

@@ -2,6 +2,7 @@
  * @file
  * The command line of `tiletwin show`, and the form of what it prints.
  */
+#include "../../../06_hopper/hopper_policies.h"
 #include "../../../common/policies.h"
 #include "../picture.h"
 #include "../show.h"
@@ -43,7 +44,8 @@ static void expect_every_form(const char *picture, const char *options)
 Test(command, draws_every_picture_of_every_policy_in_every_form)
 {
     for (const struct picture *const *picture = all_pictures; *picture; picture++) {
-        for (const struct policy *const *p = all_policies; *p; p++) {
+        const struct policy *const *table = (*picture)->hopper ? hopper_policies : all_policies;
+        for (const struct policy *const *p = table; *p; p++) {
             char options[64];
             snprintf(options, sizeof options, "--policy %s", (*p)->name);
             if ((*picture)->rules(**p).why ||

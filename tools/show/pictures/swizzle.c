@@ -1,0 +1,64 @@
+/**
+ * @file
+ * The TMA's swizzle: how an operand's tile is cut into boxes, and where each vector of one lands.
+ */
+#include "../../../06_hopper/hopper_rules.h"
+#include "../picture.h"
+
+/** The lines that are drawn: two periods of the pattern. */
+enum { DRAWN_LINES = 2 * SWIZZLE_LINES, VECTORS_IN_BANK_ROW = BANK_ROW_BYTES / MAX_VECTOR_BYTES };
+
+/** The start of a box, a row for each 128 bytes, under the swizzle of this width. */
+static void add_box(struct figure *f, struct boxes b, int swizzle, const char *title)
+{
+    struct grid g =
+        new_grid(f, at(DRAWN_LINES * b.width / BANK_ROW_BYTES, VECTORS_IN_BANK_ROW), title);
+    number_grid(f, g, at(BANK_ROW_BYTES, MAX_VECTOR_BYTES));
+    for (int byte = 0; byte < DRAWN_LINES * b.width; byte += MAX_VECTOR_BYTES) {
+        int line = byte / b.width, vector = byte % b.width / MAX_VECTOR_BYTES;
+        struct cell *c = &g.cells[swizzle_address(swizzle, byte) / MAX_VECTOR_BYTES];
+        *c = owned_cell(f, vector, vector, vector);
+        c->label = words(f, "%d.%d", line, vector);
+        c->emphasis = vector == 0 && line < SWIZZLE_LINES ? MARKED_CELL : PLAIN_CELL;
+    }
+    add_grid(f, g);
+}
+
+static void draw(struct figure *f, const struct request *r)
+{
+    struct boxes b = operand_boxes(r->policy, r->operand);
+    f->owner_noun = "vector";
+    add_subject(f, words(f, "The TMA's %d-byte swizzle", b.width), r->policy);
+    add_prose(f,
+              "A stage of %s is %d box%s of %d lines, each of %d bytes. These are the first %d "
+              "lines, at their bytes in shared memory. 2.1 is line 2's vector 1, of 16 bytes.",
+              operand_name(r->operand), b.count, b.count == 1 ? "" : "es", b.lines, b.width,
+              DRAWN_LINES);
+    add_box(f, b, MAX_VECTOR_BYTES, "With no swizzle");
+    add_box(f, b, b.width, "As the TMA lays them");
+    add_prose(f,
+              "A column is four banks. The marked vectors, one from each of eight lines, are read "
+              "together. The pattern repeats every %d bytes.",
+              SWIZZLE_LINES * b.width);
+}
+
+static void tabulate(struct figure *f, const struct request *r, FILE *to)
+{
+    (void)f;
+    struct boxes b = operand_boxes(r->policy, r->operand);
+    fputs("box,line,vector,plain,swizzled\n", to);
+    for (int byte = 0; byte < b.count * box_bytes(b); byte += MAX_VECTOR_BYTES)
+        fprintf(to, "%d,%d,%d,%d,%d\n", byte / box_bytes(b), byte % box_bytes(b) / b.width,
+                byte % b.width / MAX_VECTOR_BYTES, byte, swizzle_address(b.width, byte));
+}
+
+/** `tiletwin show swizzle` */
+const struct picture swizzle_picture = {
+    .name = "swizzle",
+    .summary = "Hopper: the TMA's boxes, and where each vector of one lands",
+    .options = TAKES_OPERAND,
+    .hopper = true,
+    .rules = wgmma_refusal,
+    .draw = draw,
+    .tabulate = tabulate,
+};
