@@ -23,7 +23,8 @@ include tools/setup.mk
 options = $(foreach name,$(1),\
     $(if $(call option,$(name)),'$(name)=$(subst ','\'',$(value $(name)))'))
 # $(call build_first,FILES) builds them on every core, unless the command line chose a number.
-build_first = $(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(1)
+# It must begin a line of a recipe: the + passes on the job server.
+build_first = +$(MAKE) -s $(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(1)
 # Put before a command that compiles kernels. NVCC is empty if there is none to be had.
 WITH_NVCC = NVCC=$$(tools/setup/nvcc.sh $(SETUP_FLAGS)) BUILD=$(BUILD)
 
@@ -60,6 +61,7 @@ test-all: test
 test-gpu:
 	@$(MAKE) check DEVICE=gpu
 	@$(MAKE) test-library-gpu
+	@$(call build_first,unit-tests) ONLY=known_faults TEST_DEVICE=gpu
 	@$(call build_first,gpu-tests)
 
 $(ALL_TEST_PROGRAMS): $(EMU_ARCHIVE)

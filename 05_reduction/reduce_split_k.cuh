@@ -20,6 +20,7 @@ extern "C" __global__ void __launch_bounds__(REDUCE_THREADS, 1)
     struct coord c =
         reduce_coord(p, shape_of(q), (int)blockIdx.x, (int)threadIdx.y, (int)threadIdx.x);
     follow_last_kernel();
+    admit_next_kernel();
     if (!inside(q.d, c))
         return;
     workspace = known_as(p.acc, ROW_MAJOR, workspace);

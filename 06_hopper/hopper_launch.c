@@ -97,6 +97,7 @@ bool launch_hopper(const struct device *device, const struct kernels *kernels, s
     struct problem staged = q;
     struct tma_maps maps = {0};
     void *arguments[] = {&maps, &staged, &record};
+    /* The TMA cuts a store off at the end of a 16-byte vector, not at the last element of a row. */
     struct policy aligned = p;
     aligned.vector_out = MAX_VECTOR_BYTES / size_of(p.out);
     bool ok = stage_problem(&staging, aligned, &staged) &&

@@ -57,9 +57,15 @@ TT_CONST struct policy hopper_f16_small = {
     .stages = 4, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
     .vector_out = 2, .feed = PRODUCER, .cluster = 1, .max_blocks = 132, .store_buffers = 2};
 
-/** For an A of a few rows: narrow tiles put every multiprocessor to reading B. */
+/** For an A of a few rows, with split-K. Reading B is all the work, and long lines read best. */
 TT_CONST struct policy hopper_f16_thin = {
-    .name = "hopper_f16_thin", .op = MMA, .in = F16, .tile = {64, 32, 128}, .warp = {16, 32, 128},
+    .name = "hopper_f16_thin", .op = MMA, .in = F16, .tile = {64, 256, 64}, .warp = {16, 256, 64},
+    .stages = 5, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
+    .vector_out = 2, .feed = PRODUCER, .cluster = 1, .max_blocks = 132, .store_buffers = 2};
+
+/** The narrowest wgmma here, and a K tile that takes two boxes. */
+TT_CONST struct policy hopper_f16_deep = {
+    .name = "hopper_f16_deep", .op = MMA, .in = F16, .tile = {64, 32, 128}, .warp = {16, 32, 128},
     .stages = 8, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
     .vector_out = 2, .feed = PRODUCER, .cluster = 1, .max_blocks = 132, .store_buffers = 2};
 
@@ -86,7 +92,7 @@ TT_CONST struct policy hopper_bf16_cr = {
 /** The table, ending in a null. */
 static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
-    &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
+    &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin, &hopper_f16_deep,
     &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr, NULL};
 
 /* clang-format on */

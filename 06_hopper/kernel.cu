@@ -28,6 +28,7 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     if (p.feed != THREAD_COPY)
         ring_init(p, shared, &maps, thread);
     follow_last_kernel();
+    admit_next_kernel();
 
     struct output_params params = output_params_of(p, q);
     struct slice k = needed_slice(p, params, whole_k(shape_of(q).k));

@@ -7,7 +7,7 @@
 
 #ifndef POLICY
 /** The policy, if the command line names none. */
-#define POLICY hopper_f16_small
+#define POLICY hopper_f16_square
 #endif
 
 #include "../05_reduction/reduce_split_k.cuh"
@@ -25,6 +25,8 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     constexpr struct policy whole = POLICY, p = partial_policy(POLICY);
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
     ring_init(p, shared, &maps, thread);
+    /* ReduceSplitK is not admitted: its blocks would all crowd onto the few idle multiprocessors.
+     */
     follow_last_kernel();
 
     struct output_params params = output_params_of(whole, q);

@@ -7,16 +7,20 @@
 
 #if __CUDA_ARCH__ >= 900
 /**
- * Waits until the last kernel in the stream has ended, and lets the next one start. A kernel that
- * is launched early sets itself up beside the last one's stragglers, and touches no global memory
- * before this. That hides about two microseconds of every launch.
+ * Waits until the last kernel in the stream has ended. A kernel that is launched early sets itself
+ * up beside the last one's stragglers, and touches no global memory before this. That hides about
+ * two microseconds of every launch.
  */
-TT_DEVICE void follow_last_kernel(void)
+TT_DEVICE void follow_last_kernel(void) { asm volatile("griddepcontrol.wait;" ::: "memory"); }
+
+/** Lets the next kernel's blocks take their places, if it is launched early. */
+TT_DEVICE void admit_next_kernel(void)
 {
-    asm volatile("griddepcontrol.wait;" ::: "memory");
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
 }
 #else
 /** On older GPUs no kernel starts early. */
 TT_DEVICE void follow_last_kernel(void) {}
+/** Likewise. */
+TT_DEVICE void admit_next_kernel(void) {}
 #endif

@@ -31,7 +31,7 @@ static const struct candidate candidates[] = {
     {&simt_f32_fast, 53, 1}, {&simt_f32_tall, 52, 1}, {&simt_f32, 48, 2}, {&simt_f32_small, 45, 1},
     {&simt_f32_thin, 22, 2},
     {&hopper_f16_fast, 760, 1}, {&hopper_persistent, 750, 1}, {&hopper_f16_square, 530, 1},
-    {&hopper_f16_small, 450, 1},
+    {&hopper_f16_thin, 500, 1}, {&hopper_f16_small, 450, 1},
     {&mma_f16_fast, 490, 1}, {&mma_f16_tall, 485, 1}, {&mma_f16, 415, 2}, {&wmma_f16, 320, 2},
     /* These have no rival, so their speed decides nothing but the split. It is a round guess. */
     {&simt_f64_cc, 20, 3}, {&mma_tf32_rc, 200, 2}, {&mma_s8_rc, 800, 2},
@@ -43,7 +43,7 @@ static const struct candidate candidates[] = {
 static const double multiprocessors = 132;
 static const double block_microseconds = 3; /* to start a block, fill its ring and store its tile */
 static const double reduce_microseconds = 4; /* to start ReduceSplitK */
-static const double workspace_bytes_per_microsecond = 2e6;
+static const double workspace_bytes_per_microsecond = 1e6;
 enum { MOST_SLICES = 128 };
 
 static double estimate(struct candidate c, struct shape s, int slices)
@@ -102,7 +102,9 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
         struct policy p = *candidates[i].policy;
         if (p.in != kind || !runs_on(p, request.capability) || !adapt_policy(&p, request, error))
             continue;
-        for (int slices = 1; slices <= MOST_SLICES; slices *= 2) {
+        /* Split, the small Hopper tile reads B twice, and L2 no longer holds the operands. */
+        int most = candidates[i].policy == &hopper_f16_small ? 1 : MOST_SLICES;
+        for (int slices = 1; slices <= most; slices *= 2) {
             double time = estimate(candidates[i], request.shape, slices);
             struct refusal split =
                 p.feed == NO_FEED ? split_refusal(p, PARALLEL) : hopper_split_refusal(p);

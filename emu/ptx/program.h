@@ -58,8 +58,8 @@ enum instruction_flag {
     BRANCHES = 1 << 4,   /**< to `target` */
     LEAVES = 1 << 5,     /**< the lanes that execute it do not go on to the next instruction */
     READS_MEMORY = 1 << 6,
-    WRITES_MEMORY = 1 << 7, /**< with either of these, the first input is the address */
-    CONTINUATION = 1 << 8,  /**< not the first part of its PTX instruction, so not counted */
+    WRITES_MEMORY = 1 << 7,       /**< with either of these, the first input is the address */
+    CONTINUATION = 1 << 8,        /**< not the first part of its PTX instruction, so not counted */
     MAY_REPEAT_FOR_EVER = 1 << 9, /**< it is in a loop that no count or clock will end */
     READS_CLOCK = 1 << 10,
     KEEPS_ROWS = 1 << 11, /**< it goes on using its registers, so no others share their rows */

@@ -4,12 +4,14 @@
  */
 #include "job.h"
 
+#include "../../common/diff.h"
 #include "../../common/host_matrix.h"
 #include "cublas.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { A, B, BIAS, D, PEER_D, MATRICES };
 
@@ -166,6 +168,16 @@ static bool check_whole(const struct run *run, double bound, struct job *result,
            fail(error, "%lld elements of D are too far from cuBLAS's", (long long)wrong);
 }
 
+/** Holds all of D to the twin's, bit for bit. cuBLAS's result has served, and makes way for it. */
+static bool check_twin(const struct run *run, struct job *result, struct error *error)
+{
+    if (!plan_twin(run->job->plan, problem_in(run, false, PEER_D), error))
+        return false;
+    struct difference d = diff_matrices(run->host[D].m, run->host[PEER_D].m);
+    result->check = strcmp(result->check, "cuBLAS's bits") == 0 ? "cuBLAS = twin" : "twin's bits";
+    return d.count == 0 || fail(error, "D(%d, %d) is not the twin's", d.first.row, d.first.column);
+}
+
 static bool check(struct run *run, struct job *result, struct error *error)
 {
     const struct device *gpu = run->program->device;
@@ -175,7 +187,8 @@ static bool check(struct run *run, struct job *result, struct error *error)
            buffer_transfer(&run->host[D], gpu, run->mirrors[D], false, error) &&
            buffer_transfer(&run->host[PEER_D], gpu, run->mirrors[PEER_D], false, error) &&
            gpu->finish(gpu, error) && check_patches(run, &bound, error) &&
-           (!result->has_peer || check_whole(run, bound, result, error));
+           (!result->has_peer || check_whole(run, bound, result, error)) &&
+           (!result->with_twin || check_twin(run, result, error));
 }
 
 bool run_job(struct job *job, const struct program *program, struct error *error)

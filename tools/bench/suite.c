@@ -141,11 +141,13 @@ static bool add_headline(struct suite *suite, struct error *error)
                 return false;
             struct job *job = suite_append(suite, plan, (struct shape){side, side, side}, error);
             job->with_sustained = side == square.m;
+            job->with_twin = side == square.m && (i == 0 || i == 2);
             if (!have_cutlass() || plan.policy.in == BF16 || plan.policy.feed != NO_FEED)
                 continue;
             struct job *peer = &suite->jobs[suite->count++];
             *peer = *job;
             peer->kind = CUTLASS_JOB;
+            peer->with_twin = false;
             snprintf(peer->label, sizeof peer->label, "CUTLASS %s",
                      (const char *[]){"SIMT", "WMMA", "mma.sync"}[plan.policy.op]);
         }

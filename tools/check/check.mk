@@ -32,7 +32,7 @@ LAYER := $(strip $(call option,N) $(if $(filter check-layer,$(firstword $(MAKECM
 .PHONY: check-layer check record
 check-layer:
 	$(if $(and $(filter $(LAYERS),$(LAYER)),$(filter 1,$(words $(LAYER)))),,\
-	    $(error $(if $(LAYER),there is no layer '$(LAYER)',which layer?) \
+	    $(error $(if $(LAYER),there is no layer '$(LAYER)'.,which layer?) \
 	    Give one of $(LAYERS), as in: make check-layer 3))
 	@$(call build_first,$(BUILD)/check/layer$(LAYER))
 	@$(WITH_NVCC) $(BUILD)/check/layer$(LAYER) $(CHECK_OPTIONS)
@@ -49,3 +49,8 @@ check:
 record:
 	@$(call build_first,$(CHECKERS))
 	@$(WITH_NVCC); export NVCC BUILD; for checker in $(CHECKERS); do $$checker RECORD=1 || exit; done
+
+# Tests that run these commands. The rule for test programs is in tools/quality.mk.
+COMMAND_TESTS := $(addprefix $(BUILD)/tests/tests/,\
+    check_layer_test fast_policies_test planted_faults_heavy_test demos_heavy_test)
+$(COMMAND_TESTS): $(call objects,tests/run/command.c) | $(CHECKERS)

@@ -142,7 +142,7 @@ static int variants(struct variant *list)
     int count = 0;
     for (const struct policy *const *p = hopper_policies; *p; p++) {
         list[count++] = variant_of(&hopper_driver, (*p)->name, *p, sizeof **p);
-        if (*p == &hopper_f16_small || *p == &hopper_bf16_relu_rc)
+        if (*p == &hopper_f16_square || *p == &hopper_bf16_relu_rc)
             list[count++] = variant_of(&hopper_split_driver, (*p)->name, *p, sizeof **p);
     }
     return count;

@@ -92,7 +92,7 @@ static bool write_sources(struct program *program, struct error *error)
     char fields[FIELDS_TEXT_BYTES], text[2 * FIELDS_TEXT_BYTES], stem[PATH_BYTES / 2];
     print_fields(fields, d->fields, v->settings);
     snprintf(text, sizeof text,
-             "#include \"%s\"\nTT_CONST struct %s chosen = {.name = \"%s\", %s};\n"
+             "#include \"%s\"\n[[maybe_unused]] TT_CONST struct %s chosen = {.name = \"%s\", %s};\n"
              "#define POLICY chosen\n#include \"%s\"\n",
              d->header, d->type, v->name, fields, d->source);
     int used = snprintf(stem, sizeof stem, "%s-%s", d->kernels[0], v->name);

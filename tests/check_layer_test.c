@@ -1,0 +1,94 @@
+/**
+ * @file
+ * `make check-layer` as a learner types it: its options, its refusals, and its recordings.
+ */
+#include "../tools/check/recording.h"
+#include "../tools/check/trial.h"
+#include "run/command.h"
+
+#include <criterion/criterion.h>
+
+TestSuite(check_layer, .fini = remove_scratch);
+
+static void expect_refusal(const char *arguments, const char *reason)
+{
+    struct result r = shell("make check-layer %s", arguments);
+    cr_expect_neq(r.status, 0, "%s", arguments);
+    expect_text(r.err, reason);
+}
+
+Test(check_layer, a_bad_option_is_told_what_is_allowed)
+{
+    expect_refusal("9", "Give one of 1 2 3 4 5 6");
+    expect_refusal("", "which layer?");
+    expect_refusal("3 POLICY=fastest", "has no policy 'fastest'. It has: simt_f32 simt_f32_fast");
+    expect_refusal("3 TILE=128x128", "three whole numbers");
+    expect_refusal("3 TILE=100x128x8", "32 does not divide 100");
+    expect_refusal("3 TILE=0x0x0", "must be from 1 to");
+    expect_refusal("N=3 STAGES=30", "2 to 8");
+    expect_refusal("3 WITH=colour=red", "field is one of: op in acc");
+    expect_refusal("3 DEVICE=tpu", "must be gpu or emu");
+    expect_refusal("1 TILE=32x32x8", "registers");
+    expect_refusal("5 SLICES=0", "SLICES is '0'");
+    expect_refusal("6 TILE=96x128x64", "64 or 128 high");
+}
+
+Test(check_layer, options_in_the_environment_change_nothing)
+{
+    require_nvcc();
+    struct result r =
+        shell("N=9 POLICY=x TILE=1 DEVICE=tpu SEED=z make -C 01_thread POLICY=f64 CASE=one");
+    expect_status(r, 0);
+    expect_text(r.out, "1 passed, 0 failed");
+    expect_text(r.out, "same bits");
+}
+
+Test(check_layer, without_nvcc_the_twin_still_meets_the_reference_and_the_recording)
+{
+    struct result r = shell("NVCC= \"$BUILD/check/layer4\" POLICY=mma_f16 CASE=ragged");
+    expect_status(r, 0);
+    expect_text(r.out, "of bound");
+    expect_text(r.out, "kernel: not run      same bits");
+    expect_text(r.out, "No kernel ran");
+    expect_text(shell("NVCC= \"$BUILD/check/layer4\" POLICY=mma_f16 CASE=one SEED=2").out,
+                "not recorded");
+}
+
+/* "Not recorded" passes, so a change to a policy or a case could leave the H100 out unnoticed. */
+Test(check_layer, every_default_case_has_a_recording)
+{
+    const struct layer *layers[] = {&layer1, &layer2, &layer3, &layer4, &layer5, &layer6};
+    for (int n = 0; n < 6; n++) {
+        static struct variant variants[MAX_VARIANTS];
+        struct recording recording = {0};
+        struct error error;
+        cr_assert(
+            recording_read(&recording, text_of("%s/h100.recording", layers[n]->folder), &error));
+        expect_text(recording.gpu, "H100");
+        for (int i = 0, count = layers[n]->variants(variants); i < count; i++) {
+            for (const struct test_case *each = layers[n]->cases;
+                 each->name && !variants[i].on_request; each++) {
+                struct test_case c = *each;
+                struct trial t;
+                c.seed = 1;
+                cr_assert(trial_open(&t, &variants[i], c, &error));
+                cr_assert_not_null(recording_find(&recording, record_key(&t)),
+                                   "layer %d, %s, %s: run make record on an H100", n + 1,
+                                   variants[i].name, c.name);
+                trial_close(&t);
+            }
+        }
+        recording_free(&recording);
+    }
+}
+
+Test(check_layer, a_damaged_recording_is_named_with_its_line)
+{
+    struct recording recording = {0};
+    struct error error;
+    const char *path = shell("f=\"$SCRATCH/r\"; head -3 01_thread/h100.recording >\"$f\"; echo 12 "
+                             "zz >>\"$f\"; printf %%s \"$f\"")
+                           .out;
+    cr_assert_not(recording_read(&recording, path, &error));
+    expect_text(error.message, ":4 is damaged");
+}

@@ -1,0 +1,86 @@
+/**
+ * @file
+ * A check that cannot fail shows nothing. This plants faults in a copy of the source, one at a
+ * time, in each layer's kernel, twin and index maps, and expects `make check-layer` to report each.
+ */
+#include "run/command.h"
+
+#include <criterion/criterion.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct fault {
+    const char *file, *right, *wrong; /**< the first `right` in the file becomes `wrong` */
+    const char *check;                /**< check-layer's arguments */
+    const char *report;               /**< a part of what it must say */
+};
+
+/* clang-format off */
+static const struct fault faults[] = {
+    /* Rounding twice is within the error bound: it takes the twin to see it. */
+    {"01_thread/mma_generic.cuh", "multiply_add(p.acc, x, y, sum)", "add(p.acc, multiply(p.acc, x, y), sum)",
+     "1 POLICY=f32_crr CASE=ragged", "in register"},
+    {"01_thread/mma_dp4a.cuh", "k += 4", "k += 8", "1 POLICY=dp4a CASE=ragged", "registers(0, 0): the twin has"},
+    {"01_thread/thread_twin.c", "halves[k % 2] =", "halves[0] =", "1 POLICY=half2_inner CASE=ragged", "registers("},
+
+    {"02_warp/mma.cuh", "t.layout != ROW_MAJOR", "false", "2 POLICY=mma_f16 CASE=ragged", "B's fragments("},
+    {"02_warp/kernel.cu", "__syncwarp(); /* read", "/* read", "2 POLICY=simt_f32 CASE=padded", "error: race:"},
+    {"02_warp/simt.cuh", "i * vector), 0)", "0), 0)", "2 POLICY=simt_f32 CASE=padded", "should have A("},
+
+    {"03_threadblock/two_stage.cuh", "__syncthreads();\n", "\n", "3 POLICY=simt_f32 CASE=padded", "error: race:"},
+    {"03_threadblock/multistage.cuh", "cp_async_wait(p.stages - 2);\n", "cp_async_wait(p.stages - 1);\n",
+     "3 POLICY=mma_f16_relu_cr CASE=ragged", "error: race:"},
+    {"03_threadblock/tile_copy.cuh", "if (inside(from, delta))", "", "3 POLICY=simt_f32_plain CASE=ragged",
+     "error: out-of-bounds:"},
+    {"03_threadblock/threadblock_twin.c", "tile % p.stages, first_k", "0, first_k", "3 POLICY=simt_f32 CASE=padded",
+     "float64 reference"},
+
+    {"04_epilogue/exchange.cuh", "__syncthreads(); /* write", "/* write", "4 POLICY=mma_half CASE=ragged", "error: race:"},
+    {"04_epilogue/epilogue.cuh", "clear_mask(&out.source);", ";", "4 POLICY=simt_f32_plain CASE=aligned", "stores it, in step"},
+    {"04_epilogue/output_op_twin.c", "host_max(t, y, q->threshold)", "host_max(t, y, 0)",
+     "4 POLICY=simt_f32_relu_rc CASE=skewed", "float64 reference"},
+
+    {"05_reduction/split_k_serial.cu", "wait_for_turn(&semaphores[blockIdx.x], z, thread);", "",
+     "5 POLICY=simt_f32_plain CASE=in-place", "error: race:"},
+    {"05_reduction/batched_reduction.cu", "in[z * t.thread_shape + e]));", "in[(t.size - 1 - z) * t.thread_shape + e]));",
+     "5 POLICY=reduce_f32 CASE=skewed", "sums("},
+    /* Kernel and twin share this map, and D is still right: it takes the recording to see it. */
+    {"05_reduction/reduction_traits.h", "? blocks - 1 - block : block", "? block : block",
+     "5 POLICY=reduce_f64 CASE=skewed", "not those that the H100 gave"},
+
+    {"06_hopper/thread_copy.cuh", "async_proxy_fence();", "", "6 POLICY=hopper_wgmma CASE=skewed", "error: race:"},
+    {"06_hopper/ring.cuh", "stage), ring_stage_bytes(p));", "stage), ring_stage_bytes(p) + 16);",
+     "6 POLICY=hopper_bf16_cr CASE=skewed", "error: deadlock:"},
+    {"06_hopper/producer.cuh", "wgmma_wait(1);", "", "6 POLICY=hopper_bf16_cr CASE=in-place", "error: race:"},
+    {"06_hopper/box_map.h", "SWIZZLE_LINES * b.width / 16", "SWIZZLE_LINES * b.width / 32",
+     "6 POLICY=hopper_bf16_cr CASE=skewed", "float64 reference"},
+};
+/* clang-format on */
+
+static void plant(const struct fault *f)
+{
+    const char *source = shell("cat '%s'", f->file).out, *place = strstr(source, f->right);
+    cr_assert_not_null(place, "%s no longer has: %s", f->file, f->right);
+    FILE *copy = fopen(text_of("%s/%s", shell("printf %%s \"$SCRATCH\"").out, f->file), "w");
+    cr_assert_not_null(copy);
+    fprintf(copy, "%.*s%s%s", (int)(place - source), source, f->wrong, place + strlen(f->right));
+    cr_assert_eq(fclose(copy), 0);
+}
+
+Test(planted_faults, each_is_caught, .fini = remove_scratch)
+{
+    require_nvcc();
+    /* With the objects too, so that what no fault touches is not compiled again. */
+    expect_status(shell("cp -a Makefile 0?_* common emu lib tools tests \"$SCRATCH\" && "
+                        "mkdir \"$SCRATCH/build\" && cp -a \"$BUILD/obj\" \"$SCRATCH/build\""),
+                  0);
+    for (const struct fault *f = faults; f < faults + sizeof faults / sizeof *faults; f++) {
+        plant(f);
+        struct result r = shell("cd \"$SCRATCH\" && make check-layer %s DEVICE=emu", f->check);
+        cr_expect(r.status != 0 && strstr(r.out, f->report) &&
+                      strstr(r.out, "To repeat it: make check-layer"),
+                  "%s, with '%s' for '%s':\n%s%s", f->file, f->wrong, f->right, r.out, r.err);
+        expect_status(shell("cp '%s' \"$SCRATCH/%s\"", f->file, f->file), 0);
+    }
+}
