@@ -8,8 +8,10 @@
 const struct test_case product_cases[] = {
     /* One short of a tile, one over, and a last K tile of one: every edge at once. */
     {.name = "ragged", .shape = {127, 129, 65}},
-    /* Nothing is repacked, there are several blocks each way, and the ring of stages wraps. */
+    /* Nothing is repacked, and there are several blocks each way. */
     {.name = "aligned", .shape = {136, 272, 208}},
+    /* Even the longest ring of stages wraps, so each stage is refilled. */
+    {.name = "deep", .shape = {16, 16, 1104}},
     {.name = "one", .shape = {1, 1, 1}},
     /* Lines with NaN between them: where vectors still fit, and where no address is aligned. */
     {.name = "padded", .shape = {40, 48, 32}, .gap = 16},
@@ -24,6 +26,7 @@ const struct test_case product_cases[] = {
 const struct test_case gemm_cases[] = {
     {.name = "ragged", .shape = {127, 129, 65}, .alpha = 0.7, .beta = -1.3, .slices = 2},
     {.name = "aligned", .shape = {136, 272, 208}, .alpha = 1, .slices = 3},
+    {.name = "deep", .shape = {16, 16, 1104}, .alpha = 0.3, .slices = 2},
     {.name = "one", .shape = {1, 1, 1}, .alpha = -1.1, .beta = 0.3, .slices = 4},
     {.name = "in-place",
      .shape = {40, 48, 160},
