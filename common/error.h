@@ -7,7 +7,7 @@
 
 /** What went wrong, and the mend. */
 struct error {
-    char message[1024];
+    char message[2048];
 };
 
 /** Sets the message and returns false, so that `return fail(...)` does both. */

@@ -28,11 +28,11 @@ static const struct fault faults[] = {
     {"02_warp/kernel.cu", "__syncwarp(); /* read", "/* read", "2 POLICY=simt_f32 CASE=padded", "error: race:"},
     {"02_warp/simt.cuh", "i * vector), 0)", "0), 0)", "2 POLICY=simt_f32 CASE=padded", "should have A("},
 
-    {"03_threadblock/two_stage.cuh", "__syncthreads();\n", "\n", "3 POLICY=simt_f32 CASE=padded", "error: race:"},
+    {"03_threadblock/two_stage.cuh", "__syncthreads();\n", "\n", "3 POLICY=simt_f32 CASE=padded", "from two_stage.cuh:"},
     {"03_threadblock/multistage.cuh", "cp_async_wait(p.stages - 2);\n", "cp_async_wait(p.stages - 1);\n",
      "3 POLICY=mma_f16_relu_cr CASE=ragged", "error: race:"},
     {"03_threadblock/tile_copy.cuh", "if (inside(from, delta))", "", "3 POLICY=simt_f32_plain CASE=ragged",
-     "error: out-of-bounds:"},
+     "\n    common/memory.cuh:"},
     {"03_threadblock/threadblock_twin.c", "tile % p.stages, first_k", "0, first_k", "3 POLICY=simt_f32 CASE=padded",
      "float64 reference"},
 

@@ -79,17 +79,35 @@ static bool repeats(const struct draft *a, const struct draft *earlier)
             same_site(a->other_site, earlier->other_site));
 }
 
-/** Cites a line, and the line of the user's that it was inlined into, if there is one. */
-static void cite(struct emu_finding *finding, const struct site *site, const char *note)
+/** The next line out from one that was inlined, or null. */
+static const struct site *caller_of(const struct site *site)
 {
-    finding->locations[finding->location_count++] =
-        (struct emu_location){site->file, site->line, note};
     const struct site *caller = site->caller;
     while (same_line(caller, site))
         caller = caller->caller;
-    if (caller)
-        finding->locations[finding->location_count++] =
-            (struct emu_location){caller->file, caller->line, "in a call from here"};
+    return caller;
+}
+
+/**
+ * Cites a line, and the line of the user's that it was inlined into, if there is one. The note on
+ * that, which `chain` holds, lists the callers further out: the missing barrier is usually in one.
+ */
+static void cite(struct emu_finding *finding, const struct site *site, const char *note,
+                 struct phrase *chain)
+{
+    finding->locations[finding->location_count++] =
+        (struct emu_location){site->file, site->line, note};
+    const struct site *caller = caller_of(site);
+    if (!caller)
+        return;
+    *chain = phrase("in a call from here");
+    for (const struct site *outer = caller_of(caller); outer; outer = caller_of(outer)) {
+        const char *slash = strrchr(outer->file, '/');
+        *chain =
+            phrase("%s, from %s:%d", chain->text, slash ? slash + 1 : outer->file, outer->line);
+    }
+    finding->locations[finding->location_count++] =
+        (struct emu_location){caller->file, caller->line, chain->text};
 }
 
 static void publish(const struct draft *draft)
@@ -98,9 +116,10 @@ static void publish(const struct draft *draft)
                                   .severity = draft->severity,
                                   .message = draft->message.text,
                                   .mend = draft->mend};
-    cite(&finding, draft->site, NULL);
+    struct phrase chains[2];
+    cite(&finding, draft->site, NULL, &chains[0]);
     if (draft->other_site)
-        cite(&finding, draft->other_site, draft->other_note.text);
+        cite(&finding, draft->other_site, draft->other_note.text, &chains[1]);
     emu_report(&finding);
 }
 

@@ -9,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum { MAX_PARAMETER_BYTES = 32764, MAX_EXTENT = 1 << 20 };
 
@@ -146,6 +147,27 @@ static void unescape(char *text)
     *to = '\0';
 }
 
+/**
+ * Takes "./" and "folder/../" out of a path, as nested relative includes leave them. It keeps those
+ * after a link, which may lead anywhere, and "bin/../", by which a toolkit's headers are known.
+ */
+static void straighten(char *path)
+{
+    for (char *dot; (dot = strstr(path, "/./"));)
+        memmove(dot, dot + 2, strlen(dot + 2) + 1);
+    for (char *up = strstr(path, "/../"); up;) {
+        *up = '\0';
+        char *slash = strrchr(path, '/'), *folder = slash ? slash + 1 : path;
+        struct stat status;
+        bool plain = *folder && *folder != '.' && strcmp(folder, "bin") != 0 &&
+                     !(lstat(path, &status) == 0 && S_ISLNK(status.st_mode));
+        *up = '/';
+        if (plain)
+            memmove(folder, up + 4, strlen(up + 4) + 1);
+        up = strstr(plain ? path : up + 1, "/../");
+    }
+}
+
 static void read_file_name(struct emu_module *module, struct lexer *l)
 {
     uint64_t number = lex_count(l, UINT32_MAX);
@@ -154,6 +176,7 @@ static void read_file_name(struct emu_module *module, struct lexer *l)
     struct text quoted = lex_next(l);
     char *name = arena_string(&module->arena, (struct text){quoted.start + 1, quoted.length - 2});
     unescape(name);
+    straighten(name);
     table_set(&module->arena, &module->file_names, number, text_of(""), name);
     while (lex_accept(l, ",")) /* its time stamp and size */
         lex_next(l);

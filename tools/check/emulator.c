@@ -7,12 +7,27 @@
 #include "../../emu/emu.h"
 #include "../../emu/hopper/tensor_map.h"
 
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
+
+/** nvcc gives whole paths. The learner knows them from the repository's root, where checks run. */
+static void shorten_paths(char *text)
+{
+    char root[PATH_MAX];
+    size_t length = getcwd(root, sizeof root) ? strlen(root) : 0;
+    for (char *path = text; length > 1 && (path = strstr(path, root));) {
+        if (path[length] == '/')
+            memmove(path, path + length + 1, strlen(path + length));
+        else
+            path += length;
+    }
+}
 
 static bool fail_with_findings(struct error *error)
 {
-    memset(error->message, 0, sizeof error->message);
-    FILE *text = fmemopen(error->message, sizeof error->message - 1, "w");
+    char whole[8192] = "";
+    FILE *text = fmemopen(whole, sizeof whole - 1, "w");
     /* One fault often shows in several ways. The first error is enough to go on. */
     for (int i = 0; text && i < emu_finding_count(); i++) {
         if (emu_finding(i)->severity == EMU_ERROR || i == emu_finding_count() - 1) {
@@ -22,11 +37,11 @@ static bool fail_with_findings(struct error *error)
     }
     if (text)
         fclose(text);
-    size_t length = strlen(error->message);
-    if (length > 0 && error->message[length - 1] == '\n')
-        error->message[length - 1] = 0;
     emu_forget();
-    return length > 0 ? false : fail(error, "the emulator stopped the kernel");
+    shorten_paths(whole);
+    int length = (int)strlen(whole) - 1; /* without its last newline */
+    return length > 0 ? fail(error, "%.*s", length, whole)
+                      : fail(error, "the emulator stopped the kernel");
 }
 
 static bool allocate(const struct device *device, char **memory, size_t bytes, struct error *error)
