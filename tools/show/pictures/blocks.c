@@ -185,7 +185,7 @@ static void draw_order(struct figure *f, const struct request *r)
     add_grid(f, g);
     add_prose(f, "%s, %d at a time, make %s; the last is %d%% full.", counted(f, blocks, "block"),
               r->resident, counted(f, waves, "wave"),
-              100 * (blocks - (waves - 1) * r->resident) / r->resident);
+              max_of(1, 100 * (blocks - (waves - 1) * r->resident) / r->resident));
     add_prose(f, "The first wave reads %d rows of A and %d columns of B: %.1f MiB.", rows, columns,
               (double)(rows + columns) * r->shape.k * size_of(p.in) / (1 << 20));
 }
