@@ -4,7 +4,7 @@
  *
  * Each lane first adds every 32nd element. That leaves 32 values, which fold in half five times:
  * lane i adds lane i + 16's value to its own, then lane i + 8's, and so on down to lane i + 1's.
- * __shfl_down_sync(0xffffffff, x, distance) gives a lane the x of the lane that far above it.
+ * __shfl_down_sync(0xffffffff, x, distance) gives lane i the x of lane i + distance.
  */
 #include "../exercises/exercise.cuh"
 
