@@ -20,7 +20,8 @@ void print_fields(char text[FIELDS_TEXT_BYTES], const struct field *fields, cons
     for (const struct field *f = fields; f->name && used < FIELDS_TEXT_BYTES; f++) {
         const void *place = (const char *)settings + f->offset;
         const struct shape *s = place;
-        int value = f->kind == FLAG_FIELD ? *(const bool *)place : *(const int *)place;
+        bool narrow = f->kind == FLAG_FIELD || f->kind == BYTE_FIELD;
+        int value = narrow ? *(const uint8_t *)place : *(const int *)place;
         size_t room = (size_t)(FIELDS_TEXT_BYTES - used);
         if (value == 0)
             continue;
@@ -91,15 +92,15 @@ bool parse_choice(const char *what, const char *text, const char *const *choices
 
 static bool set_field(const struct field *f, void *place, const char *value, struct error *error)
 {
-    int flag = 0;
+    int small = 0;
     switch (f->kind) {
     case NUMBER_FIELD: return parse_number(f->name, value, 0, INT_MAX, place, error);
     case CHOICE_FIELD: return parse_choice(f->name, value, f->choices, place, error);
     case SHAPE_FIELD: return parse_shape(f->name, value, place, error);
     default:
-        if (!parse_number(f->name, value, 0, 1, &flag, error))
+        if (!parse_number(f->name, value, 0, f->kind == FLAG_FIELD ? 1 : UINT8_MAX, &small, error))
             return false;
-        *(bool *)place = flag;
+        *(uint8_t *)place = (uint8_t)small;
         return true;
     }
 }

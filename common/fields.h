@@ -10,6 +10,7 @@
 /** What a field holds. */
 enum field_kind {
     NUMBER_FIELD, /**< an int */
+    BYTE_FIELD,   /**< a uint8_t */
     FLAG_FIELD,   /**< a bool */
     CHOICE_FIELD, /**< an enum */
     SHAPE_FIELD,  /**< a struct shape */

@@ -9,6 +9,8 @@
 #include "geometry.h"
 #include "types.h"
 
+#include <assert.h>
+
 /** What a warp multiplies with (layer 2). */
 enum op {
     SIMT, /**< each lane's own multiply-adds */
@@ -68,12 +70,15 @@ struct policy {
 
     /* Hopper */
     enum feed feed;
-    int cluster;       /**< blocks that share their tiles of B */
-    int max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
-    int store_buffers; /**< boxes of D that a warp can have on their way out */
+    uint8_t cluster;       /**< blocks that share their tiles of B */
+    uint8_t max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
+    uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
 
     bool cpu; /**< for the twin alone: a lane's rows are adjacent, and stages may fill a cache */
 };
+
+/* nvcc copies a larger struct in a loop, and then takes four times as long over every kernel. */
+static_assert(sizeof(struct policy) <= 128, "a policy must fit in 128 bytes");
 
 /** The most bytes that one thread can move with one instruction. */
 enum { MAX_VECTOR_BYTES = 16 };

@@ -38,9 +38,9 @@ const struct field policy_fields[] = {
     {"output", offsetof(struct policy, output), CHOICE_FIELD, output_choices},
     {"bias", offsetof(struct policy, bias), FLAG_FIELD, NULL},
     {"feed", offsetof(struct policy, feed), CHOICE_FIELD, feed_choices},
-    {"cluster", offsetof(struct policy, cluster), NUMBER_FIELD, NULL},
-    {"max_blocks", offsetof(struct policy, max_blocks), NUMBER_FIELD, NULL},
-    {"store_buffers", offsetof(struct policy, store_buffers), NUMBER_FIELD, NULL},
+    {"cluster", offsetof(struct policy, cluster), BYTE_FIELD, NULL},
+    {"max_blocks", offsetof(struct policy, max_blocks), BYTE_FIELD, NULL},
+    {"store_buffers", offsetof(struct policy, store_buffers), BYTE_FIELD, NULL},
     {0},
 };
 
