@@ -24,9 +24,8 @@ TT_MAP struct coord piece_origin(struct policy p, enum operand x, int piece)
 /** The (row, k) of an element of a lane's fragment. */
 TT_MAP struct coord mma_fragment_coord(struct policy p, enum operand x, int lane, int index)
 {
-    int per_word = 4 / size_of(p.in);
-    return plus(piece_origin(p, x, index / per_word),
-                at(lane / 4, lane % 4 * per_word + index % per_word));
+    int size = size_of(p.in), byte = index * size;
+    return plus(piece_origin(p, x, byte / 4), at(lane / 4, (lane % 4 * 4 + byte % 4) / size));
 }
 
 /** The element whose address a lane gives to ldmatrix: the start of one line of one piece. */

@@ -41,7 +41,7 @@ TT_MAP struct refusal hopper_refusal(struct policy p)
         return refuse("this feed takes %d to %d stages, not %d", least, most, p.stages);
     if (p.feed == PRODUCER ? p.cluster != 1 && p.cluster != 2 : p.cluster != 1 || p.max_blocks != 0)
         return refuse("a cluster is 1 block or 2; 2, and max_blocks, need feed=producer", 0, 0, 0);
-    if (p.band < 1 || p.max_blocks < 0 || p.max_blocks % p.cluster != 0)
+    if (p.band < 1 || p.max_blocks % p.cluster != 0)
         return refuse("band must be at least 1, and max_blocks a multiple of the cluster", 0, 0, 0);
     if (p.feed == THREAD_COPY)
         return epilogue_refusal(p);

@@ -16,7 +16,8 @@ const char *const layout_choices[] = {"ROW_MAJOR", "COLUMN_MAJOR", NULL};
 
 void print_fields(char text[FIELDS_TEXT_BYTES], const struct field *fields, const void *settings)
 {
-    int used = text[0] = 0;
+    int used = 0;
+    text[0] = 0;
     for (const struct field *f = fields; f->name && used < FIELDS_TEXT_BYTES; f++) {
         const void *place = (const char *)settings + f->offset;
         const struct shape *s = place;

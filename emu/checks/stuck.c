@@ -146,6 +146,10 @@ void report_all_blocked(struct cluster *c)
 static struct phrase awaited_phrase(const struct launch *l, const struct mbarrier *m)
 {
     struct access place = {.offsets = {m->offset}, .space = SPACE_SHARED};
+    if (m->pending_bytes < 0 && m->pending == 0)
+        return phrase(
+            "on the mbarrier at %s, whose phase %u has had %lld bytes more than it expects",
+            place_phrase(l, &place, 0).text, m->phase, (long long)-m->pending_bytes);
     if (m->pending_bytes < 0)
         return phrase("on the mbarrier at %s, whose phase %u has had %lld bytes more than it "
                       "expects, and still waits for %lld of its %lld arrivals",

@@ -15,9 +15,8 @@ $(CUTLASS_PEER): tools/bench/cutlass_peer.cu
 	    echo "Compiling CUTLASS's kernels, as peers." && \
 	    "$$nvcc" -std=c++17 -O2 -w --expt-relaxed-constexpr -arch=sm_$(CAPABILITY) -I"$$headers" \
 	        -shared -Xcompiler -fPIC -cudart static $< -o $@
-# It is C++ templates, whose headers lint would have to download, and take a minute over.
-$(BUILD)/lint/tools/bench/cutlass_peer.cu.tidy:
-	@mkdir -p $(@D) && touch $@
+$(BUILD)/lint/tools/bench/cutlass_peer.cu.tidy: \
+    TIDY_FLAGS += -isystem "$$(tools/setup/cutlass.sh $(SETUP_FLAGS))"
 
 # cublas.sh prints flags for nvcc. The benchmark opens the library itself, from the -L folder.
 WITH_CUBLAS = eval "set -- $$(tools/setup/cublas.sh $(SETUP_FLAGS))"; CUBLAS_FOLDER=$${2\#-L} $(WITH_NVCC)

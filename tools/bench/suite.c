@@ -140,6 +140,8 @@ static bool add_headline(struct suite *suite, struct error *error)
             if (!find_any_policy(fast_policies[i], &plan.policy, error))
                 return false;
             struct job *job = suite_append(suite, plan, (struct shape){side, side, side}, error);
+            if (!job)
+                return false;
             job->with_sustained = side == square.m;
             job->with_twin = side == square.m && (i == 0 || i == 2);
             if (!have_cutlass() || plan.policy.in == BF16 || plan.policy.feed != NO_FEED)
@@ -172,7 +174,10 @@ static bool add_layouts(struct suite *suite, struct error *error)
                                       .relu = layouts == 4};
             if (!adapt_policy(&plan.policy, request, error))
                 return false;
-            extend_label(suite_append(suite, plan, square, error), ", ", names[layouts % 4]);
+            struct job *job = suite_append(suite, plan, square, error);
+            if (!job)
+                return false;
+            extend_label(job, ", ", names[layouts % 4]);
         }
     }
     return true;

@@ -59,12 +59,11 @@ static bool select_variants(struct selection *s, const struct layer *layer, stru
     struct variant all[MAX_VARIANTS];
     int count = layer->variants(all);
     /* A variation that suits one policy seldom suits the rest, so by default it is of the first. */
-    const char *name = options.policy                 ? options.policy
-                       : is_varied(options.variation) ? all[0].name
-                                                      : NULL;
+    bool choosing = options.policy || is_varied(options.variation);
+    const char *name = options.policy ? options.policy : all[0].name;
     for (struct variant *v = all; v < all + count; v++) {
         struct error why;
-        if (name ? strcmp(v->name, name) != 0 : v->on_request)
+        if (choosing ? strcmp(v->name, name) != 0 : v->on_request)
             continue;
         if (!v->driver->vary(v, options.variation, &why))
             return fail(error, "%s%s: %s", v->name,

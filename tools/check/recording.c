@@ -55,14 +55,28 @@ bool recording_add(struct recording *r, struct record record, struct error *erro
     return true;
 }
 
+/** Reads a digest and the space after it, and moves `text` past them. */
+static bool parse_digest(const char **text, uint64_t *digest)
+{
+    size_t digits = strspn(*text, "0123456789abcdef");
+    *digest = strtoull(*text, NULL, 16);
+    *text += digits;
+    return digits >= 1 && digits <= 16 && *(*text)++ == ' ';
+}
+
 static bool parse_record(const char *line, struct record *record)
 {
-    uint64_t *d = record->digests;
-    _Static_assert(OUTPUTS == 4, "a line has four digests");
-    return sscanf(line,
-                  "%16" SCNx64 " %16" SCNx64 " %16" SCNx64 " %16" SCNx64 " %16" SCNx64
-                  " %95[^\r\n]",
-                  &record->key, &d[0], &d[1], &d[2], &d[3], record->label) == 6;
+    bool ok = parse_digest(&line, &record->key);
+    for (int i = 0; i < OUTPUTS; i++)
+        ok = ok && parse_digest(&line, &record->digests[i]);
+    return ok && sscanf(line, "%95[^\r\n]", record->label) == 1;
+}
+
+/** Whether a line is the first of a file in this format. A checkout may have changed its ending. */
+static bool is_first_line(const char *line)
+{
+    return strcspn(line, "\r\n") == sizeof first_line - 2 &&
+           strncmp(line, first_line, sizeof first_line - 2) == 0;
 }
 
 bool recording_read(struct recording *r, const char *path, struct error *error)
@@ -71,9 +85,8 @@ bool recording_read(struct recording *r, const char *path, struct error *error)
     if (!file)
         return errno == ENOENT || fail(error, "cannot read %s: %s", path, strerror(errno));
     char line[256];
-    int version = 0, number = 2;
-    bool ok = fgets(line, sizeof line, file) &&
-              sscanf(line, "tiletwin-recording %4d", &version) == 1 && version == 1 &&
+    int number = 2;
+    bool ok = fgets(line, sizeof line, file) && is_first_line(line) &&
               fgets(line, sizeof line, file) && sscanf(line, "gpu %95[^\r\n]", r->gpu) == 1;
     if (!ok)
         fail(error, "%s is not a recording in format 1", path);
