@@ -22,7 +22,7 @@ static const struct fault faults[] = {
     {"01_thread/mma_generic.cuh", "multiply_add(p.acc, x, y, sum)", "add(p.acc, multiply(p.acc, x, y), sum)",
      "1 POLICY=f32_crr CASE=ragged", "in register"},
     {"01_thread/mma_dp4a.cuh", "k += 4", "k += 8", "1 POLICY=dp4a CASE=ragged", "registers(0, 0): the twin has"},
-    {"01_thread/thread_twin.c", "halves[k % 2] =", "halves[0] =", "1 POLICY=half2_inner CASE=ragged", "registers("},
+    {"01_thread/thread_twin.c", "halves[k % 2] =", "halves[0] =", "1 POLICY=half2_inner CASE=ragged", "float64 reference"},
 
     {"02_warp/mma.cuh", "t.layout != ROW_MAJOR", "false", "2 POLICY=mma_f16 CASE=ragged", "B's fragments("},
     {"02_warp/kernel.cu", "__syncwarp(); /* read", "/* read", "2 POLICY=simt_f32 CASE=padded", "error: race:"},
