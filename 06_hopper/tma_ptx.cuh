@@ -60,7 +60,7 @@ TT_DEVICE void barrier_arrive_at(uint64_t *barrier, int rank)
 TT_DEVICE void barrier_wait(uint64_t *barrier, int parity)
 {
     int ended;
-    do {
+    do { // NOLINT(bugprone-infinite-loop): the analyser does not see what asm writes
         asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
                      " selp.b32 %0, 1, 0, p; }"
                      : "=r"(ended)
