@@ -15,8 +15,9 @@ $(CUTLASS_PEER): tools/bench/cutlass_peer.cu
 	    echo "Compiling CUTLASS's kernels, as peers." && \
 	    "$$nvcc" -std=c++17 -O2 -w --expt-relaxed-constexpr -arch=sm_$(CAPABILITY) -I"$$headers" \
 	        -shared -Xcompiler -fPIC -cudart static $< -o $@
-$(BUILD)/lint/tools/bench/cutlass_peer.cu.tidy: \
-    TIDY_FLAGS += -isystem "$$(tools/setup/cutlass.sh $(SETUP_FLAGS))"
+# CUTLASS leaves WMMA out under clang, unless it is told otherwise.
+$(BUILD)/lint/tools/bench/cutlass_peer.cu.tidy: TIDY_FLAGS += -DCUTLASS_ARCH_WMMA_ENABLED \
+    -DCUTLASS_ARCH_WMMA_SM70_ENABLED -isystem "$$(tools/setup/cutlass.sh $(SETUP_FLAGS))"
 
 # cublas.sh prints flags for nvcc. The benchmark opens the library itself, from the -L folder.
 WITH_CUBLAS = eval "set -- $$(tools/setup/cublas.sh $(SETUP_FLAGS))"; CUBLAS_FOLDER=$${2\#-L} $(WITH_NVCC)
