@@ -198,13 +198,17 @@ static void work(struct pool *pool, struct worker *self)
             continue;
         }
         self->spun_in = epoch;
-        self->gave_up_in = outlook == WAITING_IN_VAIN ? epoch : 0;
-        if (!everyone_has(pool, epoch, false))
+        self->gave_up_in = 0; /* not while it may yet let in the cluster that all are waiting for */
+        if (!everyone_has(pool, epoch, false)) {
             sched_yield();
-        else if (admit_more(pool, self))
+        } else if (admit_more(pool, self)) {
             pool->epoch++;
-        else if (everyone_has(pool, epoch, true))
-            give_up(pool, self);
+        } else if (outlook == WAITING_IN_VAIN) {
+            self->gave_up_in = epoch;
+            /* Another worker may have got somewhere, and even finished, since this sweep began. */
+            if (everyone_has(pool, epoch, true) && pool->epoch == epoch)
+                give_up(pool, self);
+        }
     }
     self->spun_in = self->gave_up_in = ALWAYS;
     while (self->spare) {
