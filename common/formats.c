@@ -4,6 +4,8 @@
  */
 #include "formats.h"
 
+#include "float_bits.h"
+
 #include <math.h>
 
 /** A binary format: a sign bit, then these many bits of exponent and of fraction. */
@@ -13,26 +15,10 @@ struct format {
 
 static const struct format f16_format = {5, 10}, bf16_format = {8, 7};
 
-union f32_bits {
-    uint32_t bits;
-    float value;
-};
-
-union f64_bits {
-    uint64_t bits;
-    double value;
-};
-
 const char *type_name(enum type t)
 {
     static const char *const names[] = {"f32", "f64", "f16", "bf16", "tf32", "s8", "u8", "s32"};
     return names[t];
-}
-
-/** 2 to a power that a normal double can hold; ldexp() takes ten times as long. */
-static double power_of_two(int exponent)
-{
-    return (union f64_bits){.bits = (uint64_t)(exponent + 1023) << 52}.value;
 }
 
 static double value_of_16(struct format f, uint64_t bits)

@@ -13,6 +13,7 @@
  */
 #include "tensor_core.h"
 
+#include "float_bits.h"
 #include "formats.h"
 #include "geometry.h"
 #include "tensor_core_avx2.h"
@@ -38,16 +39,6 @@ struct decoded {
     int32_t exponent[MAX_M * MAX_FLOAT_K];
 };
 
-union f32_bits {
-    uint32_t bits;
-    float value;
-};
-
-union f64_bits {
-    uint64_t bits;
-    double value;
-};
-
 static struct format format_of(enum type t)
 {
     switch (t) {
@@ -56,11 +47,6 @@ static struct format format_of(enum type t)
     case TF32: return (struct format){8, 10, 13};
     default: return (struct format){8, 23, 0};
     }
-}
-
-static double power_of_two(int exponent)
-{
-    return (union f64_bits){.bits = (uint64_t)(exponent + 1023) << 52}.value;
 }
 
 /** Decodes `count` words. Returns false if one is infinite or NaN; it is then a large number. */
