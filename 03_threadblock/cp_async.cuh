@@ -9,13 +9,22 @@
 /**
  * Starts a copy of 4, 8 or 16 bytes. If `valid` is false it reads nothing and writes zeros.
  * L2::128B asks L2 to fetch the whole cache line, the rest of which the next tiles will want.
+ *
+ * .cg goes round L1, and takes no size but 16. That is best if the lines in shared memory start
+ * where cache lines do. Padded ones do not, and their sectors are then fetched in pieces, each of
+ * which is a trip to L2 unless L1 keeps them: .ca.
  */
-TT_DEVICE void cp_async(int bytes, char *to, const char *from, bool valid)
+TT_DEVICE void cp_async(int bytes, char *to, const char *from, bool valid, bool padded)
 {
     uint32_t address = (uint32_t)__cvta_generic_to_shared(to);
     int read = valid ? bytes : 0;
-    if (bytes == 16) /* .cg goes round L1, which nothing would read again; it takes no other size */
+    if (bytes == 16 && !padded)
         asm volatile("cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;"
+                     :
+                     : "r"(address), "l"(from), "r"(read)
+                     : "memory");
+    else if (bytes == 16)
+        asm volatile("cp.async.ca.shared.global.L2::128B [%0], [%1], 16, %2;"
                      :
                      : "r"(address), "l"(from), "r"(read)
                      : "memory");

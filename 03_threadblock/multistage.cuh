@@ -12,7 +12,12 @@ TT_DEVICE void multistage_loop(struct policy p, uint32_t *acc, struct sources fr
                                char *shared, int thread)
 {
     struct fragments f[2] = {{{0}, {0}}, {{0}, {0}}};
+    int warp = warp_index(p, thread), lane = thread % WARP_SIZE;
     int reading = 0, writing = p.stages - 1;
+    /* The copies hide between the products of the steps before the last. SIMT spreads them over all
+     * of those. Tensor cores lose cycles at each change from reading to copying, so there the
+     * copies go together, and are fastest in step 1. */
+    int shares = p.op == SIMT ? k_steps(p) - 1 : 1, first = min_of(1, k_steps(p) - 1 - shares);
 
     TT_UNROLL
     for (int stage = 0; stage < p.stages - 1; stage++) {
@@ -22,7 +27,7 @@ TT_DEVICE void multistage_loop(struct policy p, uint32_t *acc, struct sources fr
     }
     cp_async_wait(p.stages - 2); /* this thread's part of tile 0 has landed */
     __syncthreads();             /* read after write: so has everyone's, before it is read */
-    read_fragments(p, &f[0], shared, reading, 0, thread);
+    read_fragments(p, &f[0], shared, reading, 0, warp, lane);
 
     TT_NO_UNROLL
     for (int tile = 0; tile < tiles; tile++) {
@@ -39,9 +44,9 @@ TT_DEVICE void multistage_loop(struct policy p, uint32_t *acc, struct sources fr
                 writing = reading;
                 reading = reading == p.stages - 1 ? 0 : reading + 1;
             }
-            read_fragments(p, &f[(step + 1) % 2], shared, reading, (step + 1) % k_steps(p), thread);
-            /* Spread over the steps before the last, the copies hide between the products. */
-            copy_async(p, shared, writing, from, thread, step, k_steps(p) - 1);
+            read_fragments(p, &f[(step + 1) % 2], shared, reading, (step + 1) % k_steps(p), warp,
+                           lane);
+            copy_async(p, shared, writing, from, thread, step - first, shares);
             warp_multiply(p, acc, &f[step % 2]);
         }
     }

@@ -12,6 +12,7 @@ TT_DEVICE void single_stage_loop(struct policy p, uint32_t *acc, struct sources 
 {
     struct in_flight next;
     struct fragments f = {{0}, {0}};
+    int warp = warp_index(p, thread), lane = thread % WARP_SIZE;
     TT_NO_UNROLL
     for (int tile = 0; tile < tiles; tile++) {
         fetch(p, &next, &from);
@@ -19,7 +20,7 @@ TT_DEVICE void single_stage_loop(struct policy p, uint32_t *acc, struct sources 
         __syncthreads(); /* read after write: each warp reads what all of them have stored */
         TT_UNROLL
         for (int step = 0; step < k_steps(p); step++) {
-            read_fragments(p, &f, shared, 0, step, thread);
+            read_fragments(p, &f, shared, 0, step, warp, lane);
             warp_multiply(p, acc, &f);
         }
         __syncthreads(); /* write after read: the next tile must not replace one still being read */

@@ -19,6 +19,18 @@ struct in_flight {
     uint32_t a[MAX_WORDS], b[MAX_WORDS];
 };
 
+/**
+ * Where an operand's stage begins. All lanes agree on that, so it can stay in one of the warp's
+ * uniform registers, which a load adds to each lane's own offset for free. The empty asm hides how
+ * it was worked out. The compiler would otherwise mix it into each offset, again for every tile.
+ */
+TT_DEVICE char *stage_start(struct policy p, enum operand x, const char *shared, int stage)
+{
+    uint32_t start = (uint32_t)__cvta_generic_to_shared(shared + stage_offset(p, x, stage));
+    asm("" : "+r"(start));
+    return (char *)__cvta_shared_to_generic(start);
+}
+
 /** Moves on to the next tile. Past the last one nothing is inside, and loads give zeros. */
 TT_DEVICE void advance(struct policy p, struct sources *from)
 {
@@ -38,27 +50,36 @@ TT_DEVICE void fetch(struct policy p, struct in_flight *tile, struct sources *fr
 TT_DEVICE void store(struct policy p, char *shared, int stage, const struct in_flight *tile,
                      int thread)
 {
-    tile_store(p, OPERAND_A, shared + stage_offset(p, OPERAND_A, stage), tile->a, thread);
-    tile_store(p, OPERAND_B, shared + stage_offset(p, OPERAND_B, stage), tile->b, thread);
+    tile_store(p, OPERAND_A, stage_start(p, OPERAND_A, shared, stage), tile->a, thread);
+    tile_store(p, OPERAND_B, stage_start(p, OPERAND_B, shared, stage), tile->b, thread);
 }
 
 /** Starts one share of the next tile's copies, straight into a stage. */
 TT_DEVICE void copy_async(struct policy p, char *shared, int stage, struct sources from, int thread,
                           int share, int shares)
 {
-    tile_copy_async(p, OPERAND_A, shared + stage_offset(p, OPERAND_A, stage), from.a, thread, share,
+    tile_copy_async(p, OPERAND_A, stage_start(p, OPERAND_A, shared, stage), from.a, thread, share,
                     shares);
-    tile_copy_async(p, OPERAND_B, shared + stage_offset(p, OPERAND_B, stage), from.b, thread, share,
+    tile_copy_async(p, OPERAND_B, stage_start(p, OPERAND_B, shared, stage), from.b, thread, share,
                     shares);
 }
 
-/** Loads this lane's fragments for one of its warp's k-steps. */
-TT_DEVICE void read_fragments(struct policy p, struct fragments *f, const char *shared, int stage,
-                              int step, int thread)
+/**
+ * This thread's warp. The shuffle changes nothing, but shows the compiler that all lanes agree. A
+ * WMMA load's address depends on nothing else, and is then worked out in uniform registers too.
+ */
+TT_DEVICE int warp_index(struct policy p, int thread)
 {
-    int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE;
-    warp_load(p, OPERAND_A, f->a, shared + stage_offset(p, OPERAND_A, stage),
-              step_origin(p, OPERAND_A, warp, step), lane);
-    warp_load(p, OPERAND_B, f->b, shared + stage_offset(p, OPERAND_B, stage),
+    unsigned warp = (unsigned)thread / WARP_SIZE;
+    return (int)(p.op == WMMA ? __shfl_sync(~0U, warp, 0) % (unsigned)warp_count(p) : warp);
+}
+
+/** Loads this lane's fragments for one of its warp's k-steps. Either could come first. */
+TT_DEVICE void read_fragments(struct policy p, struct fragments *f, const char *shared, int stage,
+                              int step, int warp, int lane)
+{
+    warp_load(p, OPERAND_B, f->b, stage_start(p, OPERAND_B, shared, stage),
               step_origin(p, OPERAND_B, warp, step), lane);
+    warp_load(p, OPERAND_A, f->a, stage_start(p, OPERAND_A, shared, stage),
+              step_origin(p, OPERAND_A, warp, step), lane);
 }

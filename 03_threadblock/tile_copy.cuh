@@ -42,7 +42,7 @@ TT_DEVICE void tile_store(struct policy p, enum operand x, char *stage, const ui
     }
 }
 
-/** Starts share number `share`, out of `shares`, of this thread's copies. */
+/** Starts share number `share`, out of `shares`, of this thread's copies, if there is one. */
 TT_DEVICE void tile_copy_async(struct policy p, enum operand x, char *stage, struct matrix from,
                                int thread, int share, int shares)
 {
@@ -55,6 +55,6 @@ TT_DEVICE void tile_copy_async(struct policy p, enum operand x, char *stage, str
         struct coord delta = plus(first, vector_delta(p, x, e % vector));
         if (e / vector * shares / count == share)
             cp_async(width * size_of(p.in), stage + shared_offset(t, plus(origin, delta)),
-                     address_of(from, delta), inside(from, first));
+                     address_of(from, delta), inside(from, first), t.pad > 0);
     }
 }

@@ -12,13 +12,14 @@ TT_DEVICE void two_stage_loop(struct policy p, uint32_t *acc, struct sources fro
 {
     struct in_flight next;
     struct fragments f[2] = {{{0}, {0}}, {{0}, {0}}};
+    int warp = warp_index(p, thread), lane = thread % WARP_SIZE;
     int stage = 0;
 
     fetch(p, &next, &from);
     store(p, shared, stage, &next, thread);
     fetch(p, &next, &from);
     __syncthreads(); /* read after write: tile 0's stores, from the first fragments */
-    read_fragments(p, &f[0], shared, stage, 0, thread);
+    read_fragments(p, &f[0], shared, stage, 0, warp, lane);
 
     TT_NO_UNROLL
     for (int tile = 0; tile < tiles; tile++) {
@@ -33,7 +34,8 @@ TT_DEVICE void two_stage_loop(struct policy p, uint32_t *acc, struct sources fro
                  * the old stage's last reads, from its refill one tile later. */
                 __syncthreads();
             }
-            read_fragments(p, &f[(step + 1) % 2], shared, stage, (step + 1) % k_steps(p), thread);
+            read_fragments(p, &f[(step + 1) % 2], shared, stage, (step + 1) % k_steps(p), warp,
+                           lane);
             warp_multiply(p, acc, &f[step % 2]);
         }
     }

@@ -65,7 +65,7 @@ TT_DEVICE void store_results(struct policy p, struct output *out, const uint32_t
 TT_DEVICE void epilogue(struct policy p, struct output out, const uint32_t *acc, char *shared,
                         int thread, struct matrix record)
 {
-    TT_NO_UNROLL
+    TT_UNROLL
     for (int step = 0; step < strip_count(p); step++) {
         struct addends addends = {{0}, {0}};
         uint32_t sums[MAX_WORDS] = {0};

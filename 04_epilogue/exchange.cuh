@@ -66,20 +66,13 @@ TT_DEVICE void add_sums(enum type t, uint32_t *sums, const uint32_t *more, int c
         register_set(t, sums, e, add(t, register_get(t, sums, e), register_get(t, more, e)));
 }
 
-/** One step. Every thread of the block must call it. */
+/** One step. Every thread of the block must call it. `step` picks registers: unroll its loop. */
 TT_DEVICE void exchange(struct policy p, uint32_t *sums, const uint32_t *acc, int step,
                         char *shared, int thread)
 {
     struct matrix buffer = strip_buffer(p, shared);
     __syncthreads(); /* write after read: the last step, or the main loop, may still be reading */
-
-    /* Registers cannot be indexed by a variable. So each step has its own few stores here, and the
-     * rest of the epilogue, which is far longer, can stay a loop. */
-    TT_UNROLL
-    for (int s = 0; s < strip_count(p); s++)
-        if (s == step)
-            write_strip(p, buffer, acc, s, thread);
-
+    write_strip(p, buffer, acc, step, thread);
     __syncthreads(); /* read after write: each thread reads what other warps have stored */
     read_strips(p, sums, buffer, 0, thread);
     TT_UNROLL

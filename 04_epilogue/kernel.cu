@@ -3,6 +3,7 @@
  * A whole GEMM: layer 3's main loop, then the epilogue. This is the kernel that `make bench` times.
  */
 #include "../03_threadblock/mainloop.cuh"
+#include "../common/overlap.cuh"
 #include "epilogue.cuh"
 #include "gemm_rules.h"
 
@@ -14,6 +15,9 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY), max_of(POLICY
 {
     extern __shared__ __align__(BANK_ROW_BYTES) char shared[];
     constexpr struct policy p = POLICY;
+    follow_last_kernel();
+    admit_next_kernel();
+
     int thread = thread_index(p);
     struct coord origin = block_origin(p, shape_of(q), (int)blockIdx.x);
     struct slice k = needed_slice(p, output_params_of(p, q), whole_k(shape_of(q).k));

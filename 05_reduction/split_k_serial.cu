@@ -57,7 +57,7 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY), max_of(POLICY
     struct tile_iterator running =
         iterator_of(map, known_as(p.acc, ROW_MAJOR, workspace), origin, thread);
     wait_for_turn(&semaphores[blockIdx.x], z, thread);
-    TT_NO_UNROLL
+    TT_UNROLL
     for (int step = 0; step < strip_count(p); step++) {
         struct addends addends = {{0}, {0}};
         uint32_t sums[MAX_WORDS] = {0}, mine[MAX_WORDS] = {0};

@@ -65,10 +65,12 @@ static bool describe_all(struct staging *s, struct tma_maps *maps, struct policy
         return true;
     /* The TMA stores whole chunks of 16 bytes. A D that ends inside one is packed, and has room. */
     d.columns = (int)round_up(d.columns, MAX_VECTOR_BYTES / size_of(d.type));
+    struct boxes a = copy_boxes(p, OPERAND_A), b = copy_boxes(p, OPERAND_B);
+    a.lines = copied_lines(p, OPERAND_A, shape_of(q));
+    b.lines = copied_lines(p, OPERAND_B, shape_of(q));
     /* An operand that is not read may be empty or unaligned, and needs no map. */
     return (q.a.columns == 0 || !reads_operands(p, q) ||
-            (describe(s, &maps->a, q.a, copy_boxes(p, OPERAND_A), 0) &&
-             describe(s, &maps->b, q.b, copy_boxes(p, OPERAND_B), 0))) &&
+            (describe(s, &maps->a, q.a, a, 0) && describe(s, &maps->b, q.b, b, 0))) &&
            describe(s, &maps->d, d, output_boxes(storing), slices);
 }
 

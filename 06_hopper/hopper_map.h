@@ -72,7 +72,25 @@ TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
     return b;
 }
 
-/** The (row, k) at which one of those copies begins. In shared memory they follow each other. */
+/**
+ * The lines that each of those copies brings. The TMA is slow to make up the lines that lie outside
+ * the matrix. So if an operand has fewer rows than one box, its map has a shorter box, and the
+ * rest of each stage is cleared once.
+ */
+TT_MAP int copied_lines(struct policy p, enum operand x, struct shape problem)
+{
+    struct boxes b = copy_boxes(p, x);
+    bool lines_are_rows = b.layout == ROW_MAJOR && cluster_size(p, x) == 1;
+    return lines_are_rows ? min_of(b.lines, rows_of(x, problem)) : b.lines;
+}
+
+/** The bytes of an operand that land in one stage. */
+TT_MAP int copied_bytes(struct policy p, enum operand x, struct shape problem)
+{
+    return copy_boxes(p, x).count * copied_lines(p, x, problem) * copy_boxes(p, x).width;
+}
+
+/** The (row, k) at which a copy begins. In shared memory they follow each other. */
 TT_MAP struct coord copy_corner(struct policy p, enum operand x, int copy)
 {
     struct boxes b = copy_boxes(p, x);

@@ -1,6 +1,6 @@
 /**
  * @file
- * This layer's named policies. The first six are the lesson's steps, each with one idea more.
+ * This layer's named policies. The first seven are the lesson's steps, each with one idea more.
  */
 #pragma once
 #include "../common/policy.h"
@@ -39,10 +39,17 @@ TT_CONST struct policy hopper_persistent = {
     .store_buffers = 2};
 
 /** Step 6: clusters of two, which read each tile of B once between them. */
+TT_CONST struct policy hopper_cluster = {
+    .name = "hopper_cluster", .op = MMA, .in = F16, .tile = {128, 256, 64}, .warp = {16, 256, 64},
+    .stages = 4, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
+    .vector_out = 2, .feed = PRODUCER, .cluster = 2, .max_blocks = 132, .store_buffers = 2};
+
+/** Step 7: a tile is stored while the next is multiplied. */
 TT_CONST struct policy hopper_f16_fast = {
     .name = "hopper_f16_fast", .op = MMA, .in = F16, .tile = {128, 256, 64}, .warp = {16, 256, 64},
     .stages = 4, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
-    .vector_out = 2, .feed = PRODUCER, .cluster = 2, .max_blocks = 132, .store_buffers = 2};
+    .vector_out = 2, .feed = PRODUCER, .cluster = 2, .max_blocks = 132, .store_buffers = 2,
+    .late_stores = true};
 
 /** Half the tile, for problems whose last wave of large ones would be nearly empty. */
 TT_CONST struct policy hopper_f16_square = {
@@ -57,9 +64,10 @@ TT_CONST struct policy hopper_f16_small = {
     .stages = 4, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
     .vector_out = 2, .feed = PRODUCER, .cluster = 1, .max_blocks = 132, .store_buffers = 2};
 
-/** For an A of a few rows, with split-K. Reading B is all the work, and long lines read best. */
+/** For an A of a few rows, where reading B is all the work. This is the narrowest tile that reads
+ *  whole cache lines of it, so it needs the fewest slices. */
 TT_CONST struct policy hopper_f16_thin = {
-    .name = "hopper_f16_thin", .op = MMA, .in = F16, .tile = {64, 256, 64}, .warp = {16, 256, 64},
+    .name = "hopper_f16_thin", .op = MMA, .in = F16, .tile = {64, 64, 128}, .warp = {16, 64, 128},
     .stages = 5, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8, .out = F16,
     .vector_out = 2, .feed = PRODUCER, .cluster = 1, .max_blocks = 132, .store_buffers = 2};
 
@@ -76,12 +84,12 @@ TT_CONST struct policy hopper_bf16_relu_rc = {
     .vector_b = 8, .band = 2, .out = BF16, .vector_out = 2, .output = RELU, .bias = true,
     .feed = PRODUCER, .cluster = 2, .max_blocks = 2, .store_buffers = 1};
 
-/** The 32-byte swizzle, a transposed A, and an f32 result. */
+/** The 32-byte swizzle, a transposed A, and an f32 result. Three blocks take every tile. */
 TT_CONST struct policy hopper_f32_out_cc = {
     .name = "hopper_f32_out_cc", .op = MMA, .in = F16, .layout_a = COLUMN_MAJOR,
     .layout_b = COLUMN_MAJOR, .tile = {128, 128, 16}, .warp = {16, 128, 16}, .stages = 5,
     .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 1, .vector_out = 2, .feed = PRODUCER,
-    .cluster = 1, .max_blocks = 3, .store_buffers = 2};
+    .cluster = 1, .max_blocks = 3, .store_buffers = 2, .late_stores = true};
 
 /** wgmma transposes both operands. */
 TT_CONST struct policy hopper_bf16_cr = {
@@ -92,7 +100,7 @@ TT_CONST struct policy hopper_bf16_cr = {
 /** The table, ending in a null. */
 static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
-    &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin, &hopper_f16_deep,
-    &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr, NULL};
+    &hopper_cluster, &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
+    &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr, NULL};
 
 /* clang-format on */

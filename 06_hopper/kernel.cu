@@ -26,7 +26,7 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     constexpr struct policy p = POLICY;
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
     if (p.feed != THREAD_COPY)
-        ring_init(p, shared, &maps, thread);
+        ring_init(p, shared, &maps, shape_of(q), thread);
     follow_last_kernel();
     admit_next_kernel();
 

@@ -1,14 +1,14 @@
 /**
  * @file
- * Steps 4 to 6: warp specialisation. One thread does nothing but fill stages, and the consumers
+ * Steps 4 to 7: warp specialisation. One thread does nothing but fill stages, and the consumers
  * nothing but multiply them. They meet at the ring's barriers, and never all at once.
  *
  * If there are fewer blocks than tiles, each goes on to another: it is persistent. The producer
  * then runs ahead into the next tile while the consumers are still storing this one.
  */
 #pragma once
+#include "late_stores.cuh"
 #include "ring.cuh"
-#include "tma_epilogue.cuh"
 
 /** The first item of this block's cluster. */
 TT_DEVICE int first_item(struct policy p) { return (int)(blockIdx.x / (unsigned)p.cluster); }
@@ -45,7 +45,8 @@ TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
 
 /** One tile's main loop. It keeps one product queued behind the one that is running. */
 TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, struct work work,
-                             uint32_t *acc, struct ring_position *position, int thread)
+                             uint32_t *acc, struct ring_position *position, struct held_rows *held,
+                             int thread)
 {
     int previous = -1;
     TT_NO_UNROLL
@@ -58,6 +59,8 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
             release_stage(p, job->shared, previous, thread % WARP_SIZE);
         previous = position->stage;
         ring_advance(p, position);
+        if (tile % TILES_PER_BOX == 0)
+            store_held_box(p, job, held, thread);
     }
     warpgroup_finish(p, acc);
     if (previous >= 0) {
@@ -71,13 +74,21 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
 TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items, int thread)
 {
     struct ring_position position = {0, 0};
+    struct held_rows held = {};
     TT_NO_UNROLL
     for (int item = first_item(p); item < items; item += item_stride(p)) {
         struct work work = job_work(p, job, item);
         uint32_t acc[MAX_WORDS] = {0};
         pin_registers(acc, accumulator_count(p));
-        consume_tiles(p, job, work, acc, &position, thread);
-        tma_epilogue(p, job, work, acc, thread);
+        consume_tiles(p, job, work, acc, &position, &held, thread);
+        while (held.boxes_left > 0) /* K was too short for them all */
+            store_held_box(p, job, &held, thread);
+        if (!stores_late(p) || item + item_stride(p) >= items) {
+            tma_epilogue(p, job, work, acc, thread);
+            held = {}; /* so the compiler knows that its registers are free meanwhile */
+        } else {
+            held = hold_rows(p, job, work, acc, thread);
+        }
     }
     tma_epilogue_drain(thread);
 }

@@ -33,8 +33,28 @@ TT_DEVICE uint64_t *empty_barrier(struct policy p, char *shared, int stage)
     return full_barrier(p, shared, p.stages + stage);
 }
 
-/** Sets up the barriers. Every thread of the cluster must call it. */
-TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *maps, int thread)
+/** Zeros the lines of an operand that no copy will bring, in every stage. Mostly there are none. */
+TT_DEVICE void clear_missing_lines(struct policy p, enum operand x, char *shared,
+                                   struct shape problem, int thread)
+{
+    struct boxes b = copy_boxes(p, x);
+    int first = copied_lines(p, x, problem) * b.width;
+    if (first == box_bytes(b))
+        return;
+    TT_NO_UNROLL
+    for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);
+         byte += hopper_threads(p) * MAX_VECTOR_BYTES) {
+        TT_UNROLL
+        for (int box = 0; box < p.stages * b.count; box++)
+            *(uint4 *)(shared + ring_offset(p, x, box / b.count) + box % b.count * box_bytes(b) +
+                       byte) = make_uint4(0, 0, 0, 0);
+    }
+    async_proxy_fence();
+}
+
+/** Sets up the stages and their barriers. Every thread of the cluster must call it. */
+TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *maps,
+                         struct shape problem, int thread)
 {
     if (thread == 0) {
         tma_prefetch(&maps->a);
@@ -46,7 +66,10 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
         barrier_init(empty_barrier(p, shared, thread), warp_count(p) * p.cluster);
         async_proxy_fence();
     }
-    /* Read after write: no thread, in any block, may use a barrier before it is set up. */
+    clear_missing_lines(p, OPERAND_A, shared, problem, thread);
+    clear_missing_lines(p, OPERAND_B, shared, problem, thread);
+    /* Read after write: no thread, in any block, may use a barrier or a stage before it is set up.
+     */
     if (p.cluster > 1)
         cluster_sync();
     else
@@ -79,7 +102,9 @@ TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stag
                          int tile)
 {
     int k = work.k.begin + tile * p.tile.k;
-    barrier_expect(full_barrier(p, job->shared, stage), ring_stage_bytes(p));
+    struct shape problem = shape_of(job->q);
+    barrier_expect(full_barrier(p, job->shared, stage),
+                   copied_bytes(p, OPERAND_A, problem) + copied_bytes(p, OPERAND_B, problem));
     load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k));
     load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k));
 }

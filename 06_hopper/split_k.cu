@@ -24,7 +24,7 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     extern __shared__ __align__(SWIZZLE_PERIOD) char shared[];
     constexpr struct policy whole = POLICY, p = partial_policy(POLICY);
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
-    ring_init(p, shared, &maps, thread);
+    ring_init(p, shared, &maps, shape_of(q), thread);
     /* ReduceSplitK is not admitted: its blocks would all crowd onto the few idle multiprocessors.
      */
     follow_last_kernel();

@@ -7,15 +7,15 @@
 #pragma once
 #include "job.cuh"
 
-/** The results of one box, from the accumulators that begin at `first`. */
+/** This lane's results for one box of the rows whose corner is `corner`. */
 TT_DEVICE void box_results(struct policy p, const struct hopper_job *job, bool with_source,
-                           struct coord corner, uint32_t *results, const uint32_t *acc, int first,
+                           struct coord corner, int box, uint32_t *results, const uint32_t *acc,
                            int lane)
 {
     struct matrix c = matrix_from(known_as(p.out, ROW_MAJOR, job->q.c), corner);
     struct matrix bias =
         matrix_from(known_as(p.compute, ROW_MAJOR, job->q.bias), at(0, corner.column));
-    int count = box_bytes(output_boxes(p)) / size_of(p.out) / WARP_SIZE;
+    int count = accumulator_count(p) / output_boxes(p).count, first = box * count;
     uint32_t sources[MAX_WORDS] = {0}, biases[MAX_WORDS] = {0};
     TT_UNROLL
     for (int pair = 0; pair < count / 2; pair++) {
@@ -47,27 +47,33 @@ TT_DEVICE void write_box(struct policy p, char *buffer, const uint32_t *results,
     }
 }
 
+/** Hands one box over to the TMA. `corner` is that of this warp's rows, in slice z. */
+TT_DEVICE void store_box(struct policy p, const struct hopper_job *job, struct coord corner, int z,
+                         int box, const uint32_t *results, int thread)
+{
+    int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE, buffers = store_buffer_count(p);
+    char *buffer = job->shared + store_buffer_offset(p, warp, box % buffers);
+    if (lane == 0)
+        tma_store_wait(buffers - 1);
+    __syncwarp(); /* write after read: the TMA has read what this buffer held before */
+    write_box(p, buffer, results, lane);
+    async_proxy_fence();
+    __syncwarp(); /* read after write: every lane's stores, from the TMA's reads */
+    if (lane == 0)
+        tma_store(&job->maps->d, plus(corner, at(0, box * box_columns(output_boxes(p)))), z,
+                  buffer);
+}
+
 /** Stores this warp's rows, a box at a time. */
 TT_DEVICE void store_boxes(struct policy p, const struct hopper_job *job, bool with_source,
                            struct work work, const uint32_t *acc, int thread)
 {
-    int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE, buffers = store_buffer_count(p);
-    struct boxes b = output_boxes(p);
-    struct coord corner = plus(work.origin, warp_origin(p, warp));
+    struct coord corner = plus(work.origin, warp_origin(p, thread / WARP_SIZE));
     TT_UNROLL
-    for (int box = 0; box < b.count; box++) {
-        char *buffer = job->shared + store_buffer_offset(p, warp, box % buffers);
+    for (int box = 0; box < output_boxes(p).count; box++) {
         uint32_t results[MAX_WORDS] = {0};
-        box_results(p, job, with_source, corner, results, acc, box * accumulator_count(p) / b.count,
-                    lane);
-        if (lane == 0)
-            tma_store_wait(buffers - 1);
-        __syncwarp(); /* write after read: the TMA has read what this buffer held before */
-        write_box(p, buffer, results, lane);
-        async_proxy_fence();
-        __syncwarp(); /* read after write: every lane's stores, from the TMA's reads */
-        if (lane == 0)
-            tma_store(&job->maps->d, plus(corner, at(0, box * box_columns(b))), work.z, buffer);
+        box_results(p, job, with_source, corner, box, results, acc, thread % WARP_SIZE);
+        store_box(p, job, corner, work.z, box, results, thread);
     }
 }
 

@@ -8,8 +8,8 @@
 #if __CUDA_ARCH__ >= 900
 /**
  * Waits until the last kernel in the stream has ended. A kernel that is launched early sets itself
- * up beside the last one's stragglers, and touches no global memory before this. That hides about
- * two microseconds of every launch.
+ * up beside the last one's stragglers, and touches no global memory before this. That hides one
+ * or two microseconds of every launch.
  */
 TT_DEVICE void follow_last_kernel(void) { asm volatile("griddepcontrol.wait;" ::: "memory"); }
 

@@ -86,11 +86,12 @@ TT_CONST struct policy wmma_f16 = {
     .instruction = {16, 16, 16}, .loop = TWO_STAGE, .stages = 2, .pad_a = 8, .pad_b = 8,
     .vector_a = 8, .vector_b = 8, .band = 8, .out = F16, .vector_out = 8};
 
-/** The widest tile whose sums fit in the registers, and as many stages as then fit. */
+/** The widest tile whose sums fit in the registers; a fourth stage gains nothing. Four sums are the
+ *  most that a lane can read from the epilogue's buffer without a bank conflict. */
 TT_CONST struct policy wmma_f16_fast = {
     .name = "wmma_f16_fast", .op = WMMA, .in = F16, .tile = {128, 256, 64}, .warp = {64, 64, 64},
     .instruction = {16, 16, 16}, .loop = MULTISTAGE, .stages = 3, .pad_a = 8, .pad_b = 8,
-    .vector_a = 8, .vector_b = 8, .band = 8, .out = F16, .vector_out = 8};
+    .vector_a = 8, .vector_b = 8, .band = 8, .out = F16, .vector_out = 4};
 
 /** The tall instruction. With one stage, a tile may hold an odd number of k-steps. */
 TT_CONST struct policy wmma_32x8_cc = {
@@ -124,13 +125,13 @@ TT_CONST struct policy mma_f16 = {
 TT_CONST struct policy mma_f16_fast = {
     .name = "mma_f16_fast", .op = MMA, .in = F16, .tile = {128, 256, 64}, .warp = {64, 64, 64},
     .loop = MULTISTAGE, .stages = 3, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8,
-    .out = F16, .vector_out = 8};
+    .out = F16, .vector_out = 4};
 
 /** The same, upright. */
 TT_CONST struct policy mma_f16_tall = {
     .name = "mma_f16_tall", .op = MMA, .in = F16, .tile = {256, 128, 64}, .warp = {64, 64, 64},
     .loop = MULTISTAGE, .stages = 3, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8,
-    .out = F16, .vector_out = 8};
+    .out = F16, .vector_out = 4};
 
 /** Padding in the swizzle's place, for comparison. */
 TT_CONST struct policy mma_f16_padded_rc = {
@@ -162,7 +163,7 @@ TT_CONST struct policy mma_half = {
 TT_CONST struct policy mma_bf16_fast = {
     .name = "mma_bf16_fast", .op = MMA, .in = BF16, .tile = {128, 256, 64}, .warp = {64, 64, 64},
     .loop = MULTISTAGE, .stages = 3, .swizzle = true, .vector_a = 8, .vector_b = 8, .band = 8,
-    .out = BF16, .vector_out = 8};
+    .out = BF16, .vector_out = 4};
 
 /** f32 in memory, ten bits of fraction in the products. */
 TT_CONST struct policy mma_tf32_rc = {

@@ -68,13 +68,14 @@ struct policy {
     enum output_op output;
     bool bias; /**< whether a value is added to each column */
 
+    bool cpu; /**< for the twin alone: a lane's rows are adjacent, and stages may fill a cache */
+
     /* Hopper */
     enum feed feed;
     uint8_t cluster;       /**< blocks that share their tiles of B */
     uint8_t max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
     uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
-
-    bool cpu; /**< for the twin alone: a lane's rows are adjacent, and stages may fill a cache */
+    bool late_stores;      /**< whether a tile's results leave during the next tile's products */
 };
 
 /* nvcc copies a larger struct in a loop, and then takes four times as long over every kernel. */

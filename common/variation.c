@@ -41,6 +41,7 @@ const struct field policy_fields[] = {
     {"cluster", offsetof(struct policy, cluster), BYTE_FIELD, NULL},
     {"max_blocks", offsetof(struct policy, max_blocks), BYTE_FIELD, NULL},
     {"store_buffers", offsetof(struct policy, store_buffers), BYTE_FIELD, NULL},
+    {"late_stores", offsetof(struct policy, late_stores), FLAG_FIELD, NULL},
     {0},
 };
 

@@ -16,6 +16,7 @@
 #include "../common/formats.h"
 #include "../common/policies.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,17 +25,22 @@ struct candidate {
     const struct policy *policy;
     double teraflops;
     int resident;
+    int split_rows; /**< K is not split if A has more rows than this */
 };
+
+/* Split, Hopper's low tiles would read B once for every 64 rows, and L2 would lose the operands. */
+enum { ANY = INT_MAX };
 
 static const struct candidate candidates[] = {
     /* clang-format off */
-    {&simt_f32_fast, 53, 1}, {&simt_f32_tall, 52, 1}, {&simt_f32, 48, 2}, {&simt_f32_small, 45, 1},
-    {&simt_f32_thin, 22, 2},
-    {&hopper_f16_fast, 760, 1}, {&hopper_persistent, 750, 1}, {&hopper_f16_square, 530, 1},
-    {&hopper_f16_thin, 500, 1}, {&hopper_f16_small, 450, 1},
-    {&mma_f16_fast, 490, 1}, {&mma_f16_tall, 485, 1}, {&mma_f16, 415, 2}, {&wmma_f16, 320, 2},
+    {&simt_f32_fast, 53, 1, ANY}, {&simt_f32_tall, 52, 1, ANY}, {&simt_f32, 48, 2, ANY},
+    {&simt_f32_small, 45, 1, ANY}, {&simt_f32_thin, 22, 2, ANY},
+    {&hopper_f16_fast, 775, 1, ANY}, {&hopper_persistent, 755, 1, ANY},
+    {&hopper_f16_square, 530, 1, ANY}, {&hopper_f16_small, 450, 1, 0}, {&hopper_f16_thin, 290, 1, 64},
+    {&mma_f16_fast, 525, 1, ANY}, {&mma_f16_tall, 520, 1, ANY}, {&mma_f16, 470, 2, ANY},
+    {&wmma_f16, 320, 2, ANY},
     /* These have no rival, so their speed decides nothing but the split. It is a round guess. */
-    {&simt_f64_cc, 20, 3}, {&mma_tf32_rc, 200, 2}, {&mma_s8_rc, 800, 2},
+    {&simt_f64_cc, 20, 3, ANY}, {&mma_tf32_rc, 200, 2, ANY}, {&mma_s8_rc, 800, 2, ANY},
     /* clang-format on */
 };
 
@@ -73,6 +79,11 @@ static bool runs_on(struct policy p, int capability)
            shared_bytes(p) <= kibibytes * 1024;
 }
 
+struct refusal parallel_refusal(struct policy p)
+{
+    return p.feed == NO_FEED ? split_refusal(p, PARALLEL) : hopper_split_refusal(p);
+}
+
 bool adapt_policy(struct policy *p, struct request r, struct error *error)
 {
     int vector = MAX_VECTOR_BYTES / size_of(r.in);
@@ -102,13 +113,10 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
         struct policy p = *candidates[i].policy;
         if (p.in != kind || !runs_on(p, request.capability) || !adapt_policy(&p, request, error))
             continue;
-        /* Split, the small Hopper tile reads B twice, and L2 no longer holds the operands. */
-        int most = candidates[i].policy == &hopper_f16_small ? 1 : MOST_SLICES;
-        for (int slices = 1; slices <= most; slices *= 2) {
+        bool splits = request.shape.m <= candidates[i].split_rows && !parallel_refusal(p).why;
+        for (int slices = 1; slices <= (splits ? MOST_SLICES : 1); slices *= 2) {
             double time = estimate(candidates[i], request.shape, slices);
-            struct refusal split =
-                p.feed == NO_FEED ? split_refusal(p, PARALLEL) : hopper_split_refusal(p);
-            if (time < least && (slices == 1 || !split.why)) {
+            if (time < least) {
                 least = time;
                 *plan = (struct plan){p, {PARALLEL, slices}};
             }

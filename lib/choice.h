@@ -40,6 +40,9 @@ bool find_any_policy(const char *name, struct policy *p, struct error *error);
 /** vary_policy(), under the rules of the policy's own layer. */
 bool vary_any_policy(struct policy *p, struct variation v, struct error *error);
 
+/** Why a policy of any layer cannot have parallel split-K, if it cannot. */
+struct refusal parallel_refusal(struct policy p);
+
 /** The kernels of a plan. It needs those of 03_threadblock/repack.cu too. */
 struct kernel_file plan_kernels(struct plan plan);
 

@@ -84,10 +84,10 @@ static bool can_split(struct policy p, struct split split, struct error *error)
 {
     if (split.slices == 1)
         return true;
-    if (p.feed == NO_FEED)
-        return accepted(split_refusal(p, split.kind), error);
-    return split.kind == PARALLEL ? accepted(hopper_split_refusal(p), error)
-                                  : fail(error, "split is TT_SERIAL, and must be TT_PARALLEL");
+    if (split.kind == PARALLEL)
+        return accepted(parallel_refusal(p), error);
+    return p.feed == NO_FEED ? accepted(split_refusal(p, SERIAL), error)
+                             : fail(error, "split is TT_SERIAL, and must be TT_PARALLEL");
 }
 
 /** Gives a plan the caller's split, if there is one. */

@@ -37,7 +37,8 @@ static const struct {
     {"+ a ring of stages", "POLICY=hopper_ring"},
     {"+ a producer", "POLICY=hopper_producer"},
     {"+ persistent blocks", "POLICY=hopper_persistent"},
-    {"+ clusters and multicast", "POLICY=hopper_f16_fast"},
+    {"+ clusters and multicast", "POLICY=hopper_cluster"},
+    {"+ late stores", "POLICY=hopper_f16_fast"},
 };
 
 static const struct shape square = {4096, 4096, 4096}, odd = {4095, 4097, 4093};

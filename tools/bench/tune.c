@@ -2,7 +2,7 @@
  * @file
  * The candidates of `make tune`: one policy's operator and types, in every tiling that is legal.
  */
-#include "../../06_hopper/hopper_rules.h"
+#include "../../03_threadblock/block_order.h"
 #include "suite.h"
 
 #include <stdio.h>
@@ -17,8 +17,7 @@ static int filling_slices(struct policy p, struct shape shape, const struct devi
     while (block_count(p, shape) * slices * 2 <= gpu->multiprocessors &&
            shape.k / (slices * 2) >= p.stages * p.tile.k)
         slices *= 2;
-    struct refusal r = p.feed == NO_FEED ? split_refusal(p, PARALLEL) : hopper_split_refusal(p);
-    return r.why ? 1 : slices;
+    return parallel_refusal(p).why ? 1 : slices;
 }
 
 static bool add_tiling(struct suite *suite, struct policy p, struct shape tile, struct shape warp,

@@ -63,7 +63,7 @@ static void copy_async(struct policy p, char *shared, int stage, struct sources 
                        int share, int shares)
 {
     (void)p, (void)shared, (void)thread;
-    if (share < shares) {
+    if (share >= 0 && share < shares) {
         run.held[stage] = from.tile;
         note(COPY, from.tile, share, stage);
     }
@@ -75,10 +75,12 @@ static void cp_async_wait(int pending) { note(WAIT, run.committed - 1 - pending,
 
 static void __syncthreads(void) { note(BARRIER, -1, -1, -1); }
 
+static int warp_index(struct policy p, int thread) { return (void)p, thread / WARP_SIZE; }
+
 static void read_fragments(struct policy p, struct fragments *f, const char *shared, int stage,
-                           int step, int thread)
+                           int step, int warp, int lane)
 {
-    (void)p, (void)shared, (void)thread;
+    (void)p, (void)shared, (void)warp, (void)lane;
     *f = (struct fragments){{run.held[stage]}, {step}};
     note(READ, run.held[stage], step, stage);
 }

@@ -1,0 +1,70 @@
+/**
+ * @file
+ * Step 7: late stores. Every block finishes a tile at the same moment, and the tensor cores rest
+ * while all those stores queue for L2. But results in f16 take half the registers that their sums
+ * do. So a consumer can hold them, start on its next tile, and store a box now and then.
+ */
+#pragma once
+#include "tma_epilogue.cuh"
+
+enum {
+    MAX_HELD_WORDS = 64, /**< with 128 sums, this leaves a consumer 40 registers for the rest */
+    TILES_PER_BOX = 2,   /**< K tiles between two boxes: 1 is a little slower, and 4 no faster */
+};
+
+/** A warp's finished rows, until they have been stored. */
+struct held_rows {
+    uint32_t results[MAX_HELD_WORDS];
+    struct coord corner;
+    int z;
+    int boxes_left;
+};
+
+/** The registers that a lane's results for one box take. */
+TT_DEVICE int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / WARP_SIZE; }
+
+/** Whether the policy asks for late stores, and its results fit. Wide tiles of f32 do not. */
+TT_DEVICE bool stores_late(struct policy p)
+{
+    return p.late_stores && output_boxes(p).count * box_words(p) <= MAX_HELD_WORDS;
+}
+
+/** Works out the results of every box. */
+TT_DEVICE void hold_boxes(struct policy p, const struct hopper_job *job, bool with_source,
+                          struct held_rows *held, const uint32_t *acc, int lane)
+{
+    TT_UNROLL
+    for (int box = 0; box < output_boxes(p).count; box++) {
+        box_results(p, job, with_source, held->corner, box, &held->results[box * box_words(p)], acc,
+                    lane);
+        __syncwarp(); /* no hazard: without it, the loads of every box start at once, and spill */
+    }
+}
+
+/** In place of tma_epilogue(): keeps the results, and frees the accumulators. */
+TT_DEVICE struct held_rows hold_rows(struct policy p, const struct hopper_job *job,
+                                     struct work work, const uint32_t *acc, int thread)
+{
+    struct held_rows held = {
+        {0}, plus(work.origin, warp_origin(p, thread / WARP_SIZE)), work.z, output_boxes(p).count};
+    record_sums(p, job->record, work, acc, thread);
+    if (is_source_needed(p, job->params))
+        hold_boxes(p, job, true, &held, acc, thread % WARP_SIZE);
+    else
+        hold_boxes(p, job, false, &held, acc, thread % WARP_SIZE);
+    return held;
+}
+
+/** Stores the next box, if one is left. Registers have no addresses, so each box has its code. */
+TT_DEVICE void store_held_box(struct policy p, const struct hopper_job *job, struct held_rows *held,
+                              int thread)
+{
+    if (!stores_late(p) || held->boxes_left == 0)
+        return;
+    TT_UNROLL
+    for (int box = 0; box < output_boxes(p).count; box++)
+        if (box == output_boxes(p).count - held->boxes_left)
+            store_box(p, job, held->corner, held->z, box, &held->results[box * box_words(p)],
+                      thread);
+    held->boxes_left--;
+}
