@@ -48,6 +48,18 @@ TT_MAP int store_buffer_offset(struct policy p, int warp, int buffer)
            (warp * store_buffer_count(p) + buffer) * box_bytes(output_boxes(p));
 }
 
+/** Beside 128 sums, so many words of results leave a consumer 40 registers for the rest. */
+enum { MAX_HELD_WORDS = 64 };
+
+/** The registers that a lane's results for one box take. */
+TT_MAP int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / WARP_SIZE; }
+
+/** Whether the policy asks for late stores, and its results fit. Wide tiles of f32 do not. */
+TT_MAP bool stores_late(struct policy p)
+{
+    return p.late_stores && output_boxes(p).count * box_words(p) <= MAX_HELD_WORDS;
+}
+
 /** The byte at which the barriers begin: a `full` one for each stage, then an `empty` one. */
 TT_MAP int barriers_offset(struct policy p) { return store_buffer_offset(p, warp_count(p), 0); }
 

@@ -7,10 +7,8 @@
 #pragma once
 #include "tma_epilogue.cuh"
 
-enum {
-    MAX_HELD_WORDS = 64, /**< with 128 sums, this leaves a consumer 40 registers for the rest */
-    TILES_PER_BOX = 2,   /**< K tiles between two boxes: 1 is a little slower, and 4 no faster */
-};
+/** K tiles from one box to the next. With 1 an H100 is a little slower, and with 4 no faster. */
+enum { TILES_PER_BOX = 2 };
 
 /** A warp's finished rows, until they have been stored. */
 struct held_rows {
@@ -19,15 +17,6 @@ struct held_rows {
     int z;
     int boxes_left;
 };
-
-/** The registers that a lane's results for one box take. */
-TT_DEVICE int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / WARP_SIZE; }
-
-/** Whether the policy asks for late stores, and its results fit. Wide tiles of f32 do not. */
-TT_DEVICE bool stores_late(struct policy p)
-{
-    return p.late_stores && output_boxes(p).count * box_words(p) <= MAX_HELD_WORDS;
-}
 
 /** Works out the results of every box. */
 TT_DEVICE void hold_boxes(struct policy p, const struct hopper_job *job, bool with_source,

@@ -50,9 +50,11 @@ static const struct fault faults[] = {
      "5 POLICY=reduce_f64 CASE=skewed", "not those that the H100 gave"},
 
     {"06_hopper/thread_copy.cuh", "async_proxy_fence();", "", "6 POLICY=hopper_wgmma CASE=skewed", "error: race:"},
-    {"06_hopper/ring.cuh", "stage), ring_stage_bytes(p));", "stage), ring_stage_bytes(p) + 16);",
+    {"06_hopper/ring.cuh", "OPERAND_B, problem));", "OPERAND_B, problem) + 16);",
      "6 POLICY=hopper_bf16_cr CASE=skewed", "error: deadlock:"},
     {"06_hopper/producer.cuh", "wgmma_wait(1);", "", "6 POLICY=hopper_bf16_cr CASE=in-place", "error: race:"},
+    {"06_hopper/ring.cuh", "clear_missing_lines(p, OPERAND_A, shared, problem, thread);", "",
+     "6 POLICY=hopper_f16_thin CASE=one", "uninitialised"},
     {"06_hopper/box_map.h", "SWIZZLE_LINES * b.width / 16", "SWIZZLE_LINES * b.width / 32",
      "6 POLICY=hopper_bf16_cr CASE=skewed", "float64 reference"},
 };

@@ -156,7 +156,8 @@ Test(cpu, a_gpu_refuses_the_cpus_policy)
 
     struct error error;
     struct problem q = problem_for(cpu_f32, (struct shape){1, 1, 1}, NEAR_ONE, 1, 0);
-    cr_expect_not(launch_gemm(NULL, NULL, cpu_f32, q, (struct matrix){0}, &error));
+    struct device gpu = {.kind = "GPU"};
+    cr_expect_not(launch_gemm(&gpu, NULL, cpu_f32, q, (struct matrix){0}, &error));
     expect_text(error.message, "only its twin can run");
     free_problem(q);
 }

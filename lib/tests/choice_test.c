@@ -30,6 +30,14 @@ Test(choice, it_splits_k_when_there_are_few_tiles_and_not_otherwise)
     cr_expect_eq(plan_for(F32, 90, 8, 8, 8).split.slices, 1);
 }
 
+Test(choice, hopper_s_thin_tile_is_split_just_for_a_thin_a)
+{
+    struct plan thin = plan_for(F16, 90, 16, 4096, 4096);
+    cr_expect_str_eq(thin.policy.name, "hopper_f16_thin");
+    cr_expect_eq(thin.split.slices, 2);
+    cr_expect_str_eq(plan_for(F16, 90, 128, 128, 65536).policy.name, "hopper_f16_square");
+}
+
 Test(choice, it_picks_what_the_gpu_can_run)
 {
     cr_expect_str_eq(plan_for(BF16, 90, 4096, 4096, 4096).policy.name, "hopper_f16_fast");

@@ -101,23 +101,51 @@ static bool run_shapes(struct race *race, struct options o, struct error *error)
     return run_race(race, error);
 }
 
+/** Opens build/bench/cpu.csv or cpu.svg, and leaves its name in `path`. */
+static FILE *open_report(char path[PATH_BYTES], const char *suffix, struct error *error)
+{
+    const char *build = getenv("BUILD") ? getenv("BUILD") : "build";
+    snprintf(path, PATH_BYTES, "%s/bench", build);
+    mkdir(path, 0777);
+    snprintf(path, PATH_BYTES, "%s/bench/cpu.%s", build, suffix);
+    FILE *file = fopen(path, "w");
+    if (!file)
+        fail(error, "cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+static bool close_report(FILE *file, const char *path, struct error *error)
+{
+    bool written = !ferror(file);
+    return (fclose(file) == 0 && written) || fail(error, "cannot write %s", path);
+}
+
+static bool save_plot(const struct race *race, struct error *error)
+{
+    char path[PATH_BYTES], subtitle[160];
+    FILE *file = open_report(path, "svg", error);
+    if (!file)
+        return false;
+    snprintf(
+        subtitle, sizeof subtitle,
+        "Speed over OpenBLAS's f32 (%s kernel): the best of %d rounds, and a line to the worst",
+        race->contenders[0].blas->kernel(), race->rounds);
+    draw_plot(file, (struct plot){"On the CPU", subtitle, "OpenBLAS", race->bars, race->bar_count});
+    return close_report(file, path, error) && printf("Wrote %s\n", path) > 0;
+}
+
 static bool report(struct race *race, struct options o, struct error *error)
 {
     char path[PATH_BYTES];
-    const char *build = getenv("BUILD") ? getenv("BUILD") : "build";
-    snprintf(path, sizeof path, "%s/bench", build);
-    mkdir(path, 0777);
-    snprintf(path, sizeof path, "%s/bench/cpu.csv", build);
-    race->csv = fopen(path, "w");
+    race->csv = open_report(path, "csv", error);
     if (!race->csv)
-        return fail(error, "cannot write %s: %s", path, strerror(errno));
+        return false;
     print_headings(race->csv);
-    bool ok = run_shapes(race, o, error), written = !ferror(race->csv);
-    if (fclose(race->csv) != 0 || !written)
-        return fail(error, "cannot write %s", path);
-    if (ok)
-        printf("\nEvery result was within its bound of the float64 reference. Wrote %s\n", path);
-    return ok;
+    bool ok = run_shapes(race, o, error);
+    if (!close_report(race->csv, path, error) || !ok)
+        return false;
+    printf("\nEvery result was within its bound of the float64 reference. Wrote %s\n", path);
+    return race->bar_count == 0 || save_plot(race, error);
 }
 
 static bool run(struct openblas *blas, int count, char **words, struct error *error)

@@ -45,13 +45,26 @@ static void print_row(const struct race *race, int threads, const char *name, co
     fflush(NULL);
 }
 
+/** The bar is the best round, and its line reaches back to the worst. */
+static void add_bar(struct race *race, int threads, const char *name, const double *times,
+                    double baseline)
+{
+    struct shape s = race->shape;
+    struct bar *bar = &race->bars[race->bar_count++];
+    double ratio = baseline / times[0];
+    *bar = (struct bar){"", "", ratio, baseline / times[race->rounds - 1], ratio, false};
+    snprintf(bar->label, sizeof bar->label, "%dx%dx%d, %d thread%s: %s", s.m, s.n, s.k, threads,
+             threads == 1 ? "" : "s", name);
+    snprintf(bar->figure, sizeof bar->figure, "%.2f (%.0f ms)", ratio, 1e3 * times[0]);
+}
+
 static int ascending(const void *x, const void *y)
 {
     double a = *(const double *)x, b = *(const double *)y;
     return (a > b) - (a < b);
 }
 
-static bool run_rounds(const struct race *race, int threads, struct error *error)
+static bool run_rounds(struct race *race, int threads, struct error *error)
 {
     double times[MAX_CONTENDERS][MAX_ROUNDS];
     for (int round = 0; round < race->rounds; round++) {
@@ -67,8 +80,10 @@ static bool run_rounds(const struct race *race, int threads, struct error *error
     show_progress("");
     for (int i = 0; i < race->count; i++) {
         qsort(times[i], (size_t)race->rounds, sizeof(double), ascending);
-        print_row(race, threads, race->contenders[i].name, times[i],
-                  race->contenders[0].engine == OPENBLAS ? times[0][0] : 0);
+        double baseline = race->contenders[0].engine == OPENBLAS ? times[0][0] : 0;
+        print_row(race, threads, race->contenders[i].name, times[i], baseline);
+        if (baseline > 0 && i > 0)
+            add_bar(race, threads, race->contenders[i].name, times[i], baseline);
     }
     return true;
 }

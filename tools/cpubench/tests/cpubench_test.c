@@ -17,7 +17,7 @@ static int run_bench(const char *options, char text[TEXT_BYTES])
     char command[TEXT_BYTES];
     snprintf(command, sizeof command,
              "bench=${BUILD:-build}/check/cpubench; scratch=$(mktemp -d); "
-             "BUILD=$scratch \"$bench\" %s 2>&1 && cat \"$scratch/bench/cpu.csv\"; "
+             "BUILD=$scratch \"$bench\" %s 2>&1 && cat \"$scratch\"/bench/cpu.*; "
              "status=$?; rm -r \"$scratch\"; exit $status",
              options);
     FILE *output = popen(command, "r");
@@ -27,7 +27,7 @@ static int run_bench(const char *options, char text[TEXT_BYTES])
     return WEXITSTATUS(status);
 }
 
-Test(cpubench, writes_a_row_for_each_twin)
+Test(cpubench, writes_a_row_and_a_bar_for_each_twin)
 {
     char text[TEXT_BYTES];
     cr_assert_eq(run_bench("SHAPE=70x50x30 ROUNDS=2 THREADS=1", text), 0, "%s", text);
@@ -35,6 +35,8 @@ Test(cpubench, writes_a_row_for_each_twin)
     expect_text(text, "\n70,50,30,1,twin cpu_f32,2,");
     expect_text(text, "\n70,50,30,1,twin simt_f32_fast,2,");
     expect_text(text, "\n70,50,30,1,twin mma_f16_fast,2,");
+    if (strstr(text, "OpenBLAS runs")) /* without it there are no ratios to draw */
+        expect_text(text, ">70x50x30, 1 thread: twin mma_f16_fast</text><rect");
 }
 
 Test(cpubench, explains_bad_options)

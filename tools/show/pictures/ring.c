@@ -33,6 +33,12 @@ static bool prepare(struct request *r, struct error *error)
                 MAX_TILES, MAX_TILES * tile.k);
 }
 
+/** Whether this stay's tile of D is stored beside the next one's products. The last never is. */
+static bool is_stored_late(struct policy p, int stay, int tiles)
+{
+    return p.max_blocks > 0 && stores_late(p) && stay / tiles < OUTPUT_TILES - 1;
+}
+
 /** Fills in every stay, and returns the ticks that the whole takes. */
 static int schedule(struct policy p, int tiles, struct stay *stays)
 {
@@ -47,7 +53,7 @@ static int schedule(struct policy p, int tiles, struct stay *stays)
         /* A consumer releases a stage only after it has queued the next product. */
         if (p.feed == PRODUCER && i % tiles > 0)
             stays[i - 1].released = now;
-        now += i % tiles == tiles - 1 ? 1 + STORE_TICKS : 1;
+        now += i % tiles == tiles - 1 && !is_stored_late(p, i, tiles) ? 1 + STORE_TICKS : 1;
     }
     return now;
 }
