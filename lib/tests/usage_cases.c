@@ -155,6 +155,31 @@ static void workspace_may_be_the_callers(void)
     require_no_stray_write(memory, 1);
 }
 
+/**
+ * Each call reads what the last two wrote: x[i + 1] = 2 x[i] I - x[i - 1], which counts upwards.
+ * The kernels are small and are launched early, so on a GPU each is resident before the last has
+ * ended.
+ */
+static void a_chain_of_calls_keeps_its_order(void)
+{
+    int side = on_gpu() ? 512 : 16, calls = on_gpu() ? 1000 : 2;
+    for (int i = 0; i < 2; i++) {
+        struct tt_call call = ones_call(i == 0 ? TT_F32 : TT_F16, side, side, side);
+        set_all(call.b, 0), set_all(call.d, 0);
+        for (int j = 0; j < side; j++)
+            set_at(call.b, j, j, 1);
+        call.alpha = 2, call.beta = -1, call.stream = new_stream();
+        struct tt_call next = on_device(call);
+        for (int j = 0; j < calls; j++) {
+            next.c = next.d;
+            require(tt_gemm(&next) == TT_OK, "%s", tt_message());
+            next.d = next.a, next.a = next.c;
+        }
+        download(call.a, call.stream);
+        require_all(call.a, calls + 1);
+    }
+}
+
 /** Shapes for which the library picks other tiles, and splits k. */
 static void chosen_plans_give_the_twins_bits(void)
 {
@@ -177,6 +202,7 @@ static void chosen_plans_give_the_twins_bits(void)
 const struct library_case usage_cases[] = {
     {"many_threads", many_threads, false},
     {"two_streams_split_k", two_streams_split_k, false},
+    {"a_chain_of_calls_keeps_its_order", a_chain_of_calls_keeps_its_order, false},
     {"blocks_of_one_matrix", blocks_of_one_matrix, false},
     {"result_may_overlap_an_input", result_may_overlap_an_input, false},
     {"batch_may_overwrite_its_inputs", batch_may_overwrite_its_inputs, false},
