@@ -14,10 +14,9 @@ TT_DEVICE void multistage_loop(struct policy p, uint32_t *acc, struct sources fr
     struct fragments f[2] = {{{0}, {0}}, {{0}, {0}}};
     int warp = warp_index(p, thread), lane = thread % WARP_SIZE;
     int reading = 0, writing = p.stages - 1;
-    /* The copies hide between the products of the steps before the last. SIMT spreads them over all
-     * of those. Tensor cores lose cycles at each change from reading to copying, so there the
-     * copies go together, and are fastest in step 1. */
-    int shares = p.op == SIMT ? k_steps(p) - 1 : 1, first = min_of(1, k_steps(p) - 1 - shares);
+    /* The copies hide between the products of the steps before the last, spread over all of them.
+     * But mma.sync gains if they go together: best in step 1, unless that is the last. */
+    int shares = p.op == MMA ? 1 : k_steps(p) - 1, first = min_of(1, k_steps(p) - 1 - shares);
 
     TT_UNROLL
     for (int stage = 0; stage < p.stages - 1; stage++) {

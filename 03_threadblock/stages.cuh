@@ -74,7 +74,7 @@ TT_DEVICE int warp_index(struct policy p, int thread)
     return (int)(p.op == WMMA ? __shfl_sync(~0U, warp, 0) % (unsigned)warp_count(p) : warp);
 }
 
-/** Loads this lane's fragments for one of its warp's k-steps. Either could come first. */
+/** Loads this lane's fragments for one of its warp's k-steps. B first is a little faster. */
 TT_DEVICE void read_fragments(struct policy p, struct fragments *f, const char *shared, int stage,
                               int step, int warp, int lane)
 {

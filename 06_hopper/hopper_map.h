@@ -85,9 +85,9 @@ TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
 }
 
 /**
- * The lines that each of those copies brings. The TMA is slow to make up the lines that lie outside
- * the matrix. So if an operand has fewer rows than one box, its map has a shorter box, and the
- * rest of each stage is cleared once.
+ * The lines that each of those copies brings. The TMA is slow at zero-filling the lines that lie
+ * outside the matrix. So if an operand's lines are its rows, and are fewer than a box's, its map
+ * has a shorter box, and the rest of each stage is cleared once.
  */
 TT_MAP int copied_lines(struct policy p, enum operand x, struct shape problem)
 {

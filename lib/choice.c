@@ -28,7 +28,7 @@ struct candidate {
     int split_rows; /**< K is not split if A has more rows than this */
 };
 
-/* Split, Hopper's low tiles would read B once for every 64 rows, and L2 would lose the operands. */
+/** No limit. */
 enum { ANY = INT_MAX };
 
 static const struct candidate candidates[] = {
@@ -36,7 +36,10 @@ static const struct candidate candidates[] = {
     {&simt_f32_fast, 53, 1, ANY}, {&simt_f32_tall, 52, 1, ANY}, {&simt_f32, 48, 2, ANY},
     {&simt_f32_small, 45, 1, ANY}, {&simt_f32_thin, 22, 2, ANY},
     {&hopper_f16_fast, 775, 1, ANY}, {&hopper_persistent, 755, 1, ANY},
-    {&hopper_f16_square, 530, 1, ANY}, {&hopper_f16_small, 450, 1, 0}, {&hopper_f16_thin, 290, 1, 64},
+    {&hopper_f16_square, 530, 1, ANY},
+    /* Split, these read B once for every 64 rows, and L2 no longer holds the operands. For an A of
+     * at most 64, the thin one is the faster to split. */
+    {&hopper_f16_small, 450, 1, 0}, {&hopper_f16_thin, 290, 1, 64},
     {&mma_f16_fast, 525, 1, ANY}, {&mma_f16_tall, 520, 1, ANY}, {&mma_f16, 470, 2, ANY},
     {&wmma_f16, 320, 2, ANY},
     /* These have no rival, so their speed decides nothing but the split. It is a round guess. */

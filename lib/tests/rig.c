@@ -69,6 +69,18 @@ void *new_stream(void)
     return stream;
 }
 
+static void doze(void *unused)
+{
+    (void)unused;
+    usleep(100000);
+}
+
+void delay_stream(void *stream)
+{
+    int (*call)(void *, void (*)(void *), void *) = gpu_function("cuLaunchHostFunc");
+    require(!on_gpu() || call(stream, doze, NULL) == 0, "cannot delay a stream");
+}
+
 static size_t page_bytes(void) { return (size_t)sysconf(_SC_PAGESIZE); }
 
 static size_t whole_pages(int64_t bytes) { return (size_t)round_up(bytes, (int64_t)page_bytes()); }

@@ -28,6 +28,9 @@ bool on_gpu(void);
 /** A new stream that does not wait for the default one, on a GPU. Otherwise null. */
 void *new_stream(void);
 
+/** On a GPU, keeps a stream busy for a tenth of a second, so that later calls queue up in it. */
+void delay_stream(void *stream);
+
 /**
  * Gives a view memory for `batch` matrices, all poison. A page that cannot be touched lies just
  * after its last element if `flush_end`, and otherwise just before its first.

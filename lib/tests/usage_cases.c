@@ -162,18 +162,20 @@ static void workspace_may_be_the_callers(void)
  */
 static void a_chain_of_calls_keeps_its_order(void)
 {
-    int side = on_gpu() ? 512 : 16, calls = on_gpu() ? 1000 : 2;
+    int side = on_gpu() ? 512 : 16, calls = on_gpu() ? 200 : 2;
     for (int i = 0; i < 2; i++) {
         struct tt_call call = ones_call(i == 0 ? TT_F32 : TT_F16, side, side, side);
         set_all(call.b, 0), set_all(call.d, 0);
         for (int j = 0; j < side; j++)
             set_at(call.b, j, j, 1);
-        call.alpha = 2, call.beta = -1, call.stream = new_stream();
+        call.alpha = 2, call.beta = -1, call.slices = 1, call.stream = new_stream();
         struct tt_call next = on_device(call);
+        next.c = next.d;
+        require(!on_gpu() || tt_compile(&next, 0) == TT_OK, "%s", tt_message());
+        delay_stream(call.stream);
         for (int j = 0; j < calls; j++) {
-            next.c = next.d;
             require(tt_gemm(&next) == TT_OK, "%s", tt_message());
-            next.d = next.a, next.a = next.c;
+            next.d = next.a, next.a = next.c, next.c = next.d;
         }
         download(call.a, call.stream);
         require_all(call.a, calls + 1);
