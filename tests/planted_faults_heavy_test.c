@@ -54,7 +54,7 @@ static const struct fault faults[] = {
      "6 POLICY=hopper_bf16_cr CASE=skewed", "error: deadlock:"},
     {"06_hopper/producer.cuh", "wgmma_wait(1);", "", "6 POLICY=hopper_bf16_cr CASE=in-place", "error: race:"},
     {"06_hopper/ring.cuh", "clear_missing_lines(p, OPERAND_A, shared, problem, thread);", "",
-     "6 POLICY=hopper_f16_thin CASE=one", "uninitialised"},
+     "6 POLICY=hopper_f16_thin CASE=one", "error: uninitialized:"},
     {"06_hopper/box_map.h", "SWIZZLE_LINES * b.width / 16", "SWIZZLE_LINES * b.width / 32",
      "6 POLICY=hopper_bf16_cr CASE=skewed", "float64 reference"},
 };
