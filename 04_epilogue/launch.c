@@ -85,7 +85,7 @@ bool launch_gemm(const struct device *device, const struct kernels *kernels, str
     struct problem staged = q;
     void *arguments[] = {&staged, &strips};
     struct launch launch = launch_of(blocks, thread_count(p), shared_bytes(p), arguments);
-    launch.early = device->capability >= 90; /* see follow_last_kernel() */
+    launch.early = true; /* see follow_last_kernel() */
     bool ok = stage_problem(&staging, p, &staged) &&
               device->launch(device, kernels->main, launch, error) &&
               unstage_output(&staging, staged.d, q.d);

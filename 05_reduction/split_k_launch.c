@@ -31,11 +31,8 @@ bool launch_reduce(struct staging *s, struct policy p, int slices, struct proble
 {
     struct coord grid = reduce_grid(p, shape_of(q));
     void *arguments[] = {&q, &workspace, &slices};
-    struct launch launch = {{grid.row * grid.column, 1},
-                            {WARP_SIZE, REDUCE_ROWS},
-                            0,
-                            arguments,
-                            s->device->capability >= 90};
+    struct launch launch = {
+        {grid.row * grid.column, 1}, {WARP_SIZE, REDUCE_ROWS}, 0, arguments, true};
     return s->device->launch(s->device, s->kernels->second, launch, s->error);
 }
 

@@ -172,7 +172,7 @@ static bool launch(const struct device *gpu, void *kernel, struct launch l, stru
                                    l.shared_bytes,
                                    gpu->stream,
                                    &early,
-                                   l.early};
+                                   l.early && gpu->capability >= 90};
     int status = 0;
     if (l.shared_bytes > DEFAULT_SHARED_LIMIT)
         status = cuda.set_attribute(kernel, MAX_DYNAMIC_SHARED_BYTES, l.shared_bytes);

@@ -2,7 +2,7 @@
  * @file
  * Layer 6's late stores and short boxes, in the corners that the default checks do not reach.
  */
-#include "../06_hopper/hopper_launch.h"
+#include "../06_hopper/hopper_map.h"
 #include "../06_hopper/hopper_policies.h"
 #include "support/known_answer.h"
 
@@ -28,27 +28,20 @@ static double product_plus_c(int row, int column)
     return product(row, column) + c_value(row, column);
 }
 
-static struct policy varied(struct policy p, const char *tile, const char *with)
-{
-    struct error error;
-    cr_assert(vary_hopper_policy(&p, (struct variation){.tile = tile, .with = with}, &error), "%s",
-              error.message);
-    return p;
-}
-
 /** One cluster takes all four items. Three K tiles see two of a warp's four boxes out. */
 Test(hopper_shortcuts, held_boxes_are_stored_when_k_is_too_short_for_them)
 {
     struct test_case c = {.shape = {300, 264, DEPTH}, .alpha = 1, .beta = 1};
-    expect_answer(&hopper_driver, varied(hopper_f16_fast, "128x256x16", "max_blocks=2"),
+    struct variation how = {.tile = "128x256x16", .with = "max_blocks=2"};
+    expect_answer(&hopper_driver, varied_policy("hopper_f16_fast", how),
                   (struct known_answer){c, a_value, b_value, c_value, product_plus_c});
 }
 
 Test(hopper_shortcuts, a_held_box_goes_to_its_own_slice)
 {
     struct test_case c = {.shape = {70, 72, DEPTH}, .alpha = 1, .slices = 2};
-    expect_answer(&hopper_split_driver,
-                  varied(hopper_f16_fast, "64x64x16", "cluster=1,max_blocks=1"),
+    struct variation how = {.tile = "64x64x16", .with = "cluster=1,max_blocks=1"};
+    expect_answer(&hopper_split_driver, varied_policy("hopper_f16_fast", how),
                   (struct known_answer){c, a_value, b_value, NULL, product});
 }
 

@@ -4,9 +4,9 @@
  */
 #include "known_answer.h"
 
-#include "../../04_epilogue/gemm_rules.h"
 #include "../../common/gpu.h"
 #include "../../common/host_matrix.h"
+#include "../../lib/choice.h"
 #include "../../tools/check/emulator.h"
 
 #include <criterion/criterion.h>
@@ -36,7 +36,7 @@ struct policy varied_policy(const char *name, struct variation how)
 {
     struct policy p;
     struct error error;
-    cr_assert(find_policy(name, &p, &error) && vary_policy(&p, how, gemm_refusal, &error), "%s",
+    cr_assert(find_any_policy(name, &p, &error) && vary_any_policy(&p, how, &error), "%s",
               error.message);
     return p;
 }

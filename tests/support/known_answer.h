@@ -18,7 +18,7 @@ struct known_answer {
 /** The device that tests run kernels on. */
 const struct device *test_device(void);
 
-/** A policy from the table, varied. The test fails if it is refused. */
+/** A named policy of any layer, varied. The test fails if it is refused. */
 struct policy varied_policy(const char *name, struct variation how);
 
 /** Builds and loads a variant. The test is skipped if there is no nvcc. */

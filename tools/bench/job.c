@@ -26,12 +26,8 @@ struct run {
     char *mirrors[MATRICES];
 };
 
-static const struct driver naive_driver = {.label = "",
-                                           .source = "tools/bench/naive.cu",
-                                           .kernels = {"naive_gemm"},
-                                           .header = "common/policy.h",
-                                           .type = "policy",
-                                           .fields = policy_fields};
+static const struct driver naive_driver = {
+    .label = "", .source = "tools/bench/naive.cu", .kernels = {"naive_gemm"}, POLICY_SETTINGS};
 
 static bool (*cutlass_multiply)(int op, int m, int n, int k, void *a, void *b, void *d);
 

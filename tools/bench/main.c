@@ -6,11 +6,10 @@
 #include "../../common/gpu.h"
 #include "cublas.h"
 #include "report.h"
+#include "report_file.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static struct device gpu;
 static char machine[160];
@@ -47,14 +46,12 @@ static bool save(const char *suffix, void (*write)(FILE *, const struct suite *,
                  struct error *error)
 {
     char path[PATH_BYTES];
-    int used = snprintf(path, sizeof path / 2, "%s/bench", build_folder());
-    mkdir(path, 0777);
-    snprintf(path + used, sizeof path / 2, "/%s.%s", suite.name, suffix);
-    FILE *file = fopen(path, "w");
-    if (file)
-        write(file, &suite, machine);
-    if (!file || fclose(file) != 0)
-        return fail(error, "cannot write %s: %s", path, strerror(errno));
+    FILE *file = open_report(path, suite.name, suffix, error);
+    if (!file)
+        return false;
+    write(file, &suite, machine);
+    if (!close_report(file, path, error))
+        return false;
     printf("Wrote %s\n", path);
     return true;
 }

@@ -5,6 +5,9 @@
 #pragma once
 #include "trial.h"
 
+/** In a driver's initialiser: its settings are a struct policy. */
+#define POLICY_SETTINGS .header = "common/policy.h", .type = "policy", .fields = policy_fields
+
 /** A variant's policy. */
 struct policy policy_of(const struct variant *v);
 

@@ -6,14 +6,12 @@
 #include "../../common/policies.h"
 #include "../../common/variation.h"
 #include "../../common/vector_forms.h"
-#include "../check/program.h"
+#include "../bench/report_file.h"
 #include "race.h"
 
-#include <errno.h>
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 /** Enough for a median, and the whole benchmark still takes about two minutes on two cores. */
 enum { DEFAULT_ROUNDS = 5, MAX_BENCH_THREADS = 1024 };
@@ -101,29 +99,10 @@ static bool run_shapes(struct race *race, struct options o, struct error *error)
     return run_race(race, error);
 }
 
-/** Opens build/bench/cpu.csv or cpu.svg, and leaves its name in `path`. */
-static FILE *open_report(char path[PATH_BYTES], const char *suffix, struct error *error)
-{
-    const char *build = getenv("BUILD") ? getenv("BUILD") : "build";
-    snprintf(path, PATH_BYTES, "%s/bench", build);
-    mkdir(path, 0777);
-    snprintf(path, PATH_BYTES, "%s/bench/cpu.%s", build, suffix);
-    FILE *file = fopen(path, "w");
-    if (!file)
-        fail(error, "cannot write %s: %s", path, strerror(errno));
-    return file;
-}
-
-static bool close_report(FILE *file, const char *path, struct error *error)
-{
-    bool written = !ferror(file);
-    return (fclose(file) == 0 && written) || fail(error, "cannot write %s", path);
-}
-
 static bool save_plot(const struct race *race, struct error *error)
 {
     char path[PATH_BYTES], subtitle[160];
-    FILE *file = open_report(path, "svg", error);
+    FILE *file = open_report(path, "cpu", "svg", error);
     if (!file)
         return false;
     snprintf(
@@ -137,7 +116,7 @@ static bool save_plot(const struct race *race, struct error *error)
 static bool report(struct race *race, struct options o, struct error *error)
 {
     char path[PATH_BYTES];
-    race->csv = open_report(path, "csv", error);
+    race->csv = open_report(path, "cpu", "csv", error);
     if (!race->csv)
         return false;
     print_headings(race->csv);
