@@ -143,6 +143,20 @@ static void check_shared(struct warp *w, const struct access *a)
         start_copy(w, a);
 }
 
+/**
+ * Makes some lanes' plain store before its page is unlocked. A rival on another host thread judges
+ * by the bytes in memory whether the two values are equal, and must not find the older ones there.
+ * Stronger stores cannot go early: they may be flags, whose release is not yet recorded.
+ */
+static void store_early(struct warp *w, const struct access *a, uint32_t lanes)
+{
+    if (a->kind != ACCESS_WRITE || !a->words || a->in->memory.strength != WEAK)
+        return;
+    struct access part = *a;
+    part.lanes = lanes;
+    move_to_memory(&part, part.memory, w->rows);
+}
+
 static void check_global(struct warp *w, const struct access *a)
 {
     struct launch_races *races = w->cluster->launch->races;
@@ -154,10 +168,12 @@ static void check_global(struct warp *w, const struct access *a)
         _Atomic bool *lock = &races->locks[page % LOCKS].held;
         while (atomic_exchange_explicit(lock, true, memory_order_acquire))
             sched_yield();
+        uint32_t before = rest;
         while (rest && (a->origin + a->offsets[first_lane(rest)]) >> LOCKED_PAGE_SHIFT == page) {
             int lane = pop_lane(&rest);
             visit_lane(&v, lane, a->origin + a->offsets[lane]);
         }
+        store_early(w, a, before & ~rest);
         atomic_store_explicit(lock, false, memory_order_release);
     }
 }

@@ -97,6 +97,19 @@ Test(findings, global_races)
     expect_all("races", EMU_RACE, list);
 }
 
+/** Two blocks can be at one store at once. That is rare, so it takes many runs to meet. */
+Test(findings, whether_racing_values_are_equal_does_not_depend_on_timing)
+{
+    emu_configure(&(struct emu_options){.threads = 4, .quiet = true});
+    use_kernels("races");
+    for (int run = 0; run < 1500; run++) {
+        cr_assert_eq(attempt((struct trial)TRIAL("blocks_write_one_value", 64, 32)), EMU_OK, "%s",
+                     findings_text());
+        attempt((struct trial)TRIAL("blocks_share_an_output", 64, 64));
+        cr_assert_eq(emu_finding_count(), 1, "%s", findings_text());
+    }
+}
+
 Test(findings, bad_addresses)
 {
     static const struct mistake outside[] = {
