@@ -16,6 +16,14 @@ bool borrow(struct repacking *r, char **memory, int64_t bytes)
     return true;
 }
 
+bool borrow_flags(struct repacking *r, char **flags, int64_t bytes)
+{
+    *flags = r->device->kept_flags;
+    return (*flags && bytes <= KEPT_FLAG_BYTES) ||
+           (borrow(r, flags, bytes) &&
+            r->device->clear(r->device, *flags, (size_t)bytes, r->error));
+}
+
 void give_back(struct repacking *r)
 {
     while (r->count > 0)

@@ -21,6 +21,9 @@ struct repacking {
 /** Device memory that lasts until give_back(). */
 bool borrow(struct repacking *r, char **memory, int64_t bytes);
 
+/** Zeros, which the kernel must leave as zeros. If the device keeps some, nothing is queued. */
+bool borrow_flags(struct repacking *r, char **flags, int64_t bytes);
+
 /** Frees all that was borrowed, once the kernels that were queued have finished with it. */
 void give_back(struct repacking *r);
 

@@ -49,7 +49,7 @@ static struct problem problem_of(const struct trial *t, const struct matrix *m)
                         m[SLOT_BIAS],
                         {bits_of(compute, t->c.alpha), NULL},
                         {bits_of(compute, t->c.beta), NULL},
-                        bits_of(compute, t->c.relu_at_zero ? 0 : threshold)};
+                        .threshold = bits_of(compute, t->c.relu_at_zero ? 0 : threshold)};
     if (t->c.by_pointer) { /* with other values beside them, to show that the pointers win */
         q.alpha = (struct scalar){bits_of(compute, 99), address_of(m[SLOT_SCALARS], at(0, 0))};
         q.beta = (struct scalar){0, address_of(m[SLOT_SCALARS], at(0, 1))};

@@ -34,6 +34,10 @@ struct kernel_kind {
     struct matrix (*workspace)(const struct gemm_run *);
     /** If not 0, C, D and the bias must fit vectors of so many bytes, in place of the policy's. */
     int output_bytes;
+    /** Whether one launch takes a whole batch. If not, the launcher queues each member. */
+    bool batches;
+    /** Whether the kernel asks for borrow_flags(). */
+    bool has_flags;
     /** The main kernel's grid, block and shared memory, with no arguments yet. */
     struct launch (*shape)(struct policy, struct shape problem, int slices, int multiprocessors);
 

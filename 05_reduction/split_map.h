@@ -14,12 +14,13 @@
 enum split_kind {
     PARALLEL, /**< each stores its sums, and a second kernel adds them */
     SERIAL,   /**< they take turns at adding to one running sum, in one kernel */
+    STREAM_K, /**< so many blocks share the K tiles of all tiles evenly: see stream_map.h */
 };
 
 /** A way to split k. */
 struct split {
     enum split_kind kind;
-    int slices;
+    int slices; /**< of each tile; for Stream-K, the blocks */
 };
 
 /** The slices are a grid's second dimension, which ends here. */

@@ -16,6 +16,13 @@ enum TT_ONE_BYTE load_path {
     WARP_SPECIALIZED, /**< the TMA, when a producer thread that does nothing else asks */
 };
 
+/** What fp8 inputs are multiplied by, to give them back their range. */
+enum TT_ONE_BYTE scales {
+    NO_SCALES,
+    TENSOR_SCALES, /**< one number for A, and one for B */
+    BLOCK_SCALES,  /**< one for each 1 x 128 of A, and each 128 x 128 of B */
+};
+
 /** A name, the lower layers' parts, and what Hopper adds to them. */
 struct policy {
     const char *name;
@@ -26,6 +33,9 @@ struct policy {
     uint8_t max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
     uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
     bool late_stores;      /**< whether a tile's results leave during the next tile's products */
+    bool swap;             /**< whether the kernel computes D's transpose: B's times A's */
+    bool promote;          /**< whether each K tile's fp8 sums are added to others, in f32 */
+    enum scales scales;
 };
 
 /* nvcc copies a larger struct in a loop, and then takes four times as long over every kernel.

@@ -26,6 +26,9 @@ struct tensor_layout {
     int swizzle, l2_promotion;
 };
 
+/** Room for a flag of 4 bytes for each of 16 warps, in 1024 blocks. */
+enum { KEPT_FLAG_BYTES = 64 * 1024 };
+
 /** Work is queued in order. A function that returns false has left a message. */
 struct device {
     const char *kind;    /**< "GPU" or "emulator", for messages */
@@ -36,6 +39,8 @@ struct device {
     int shared_limit;    /**< the most bytes of shared memory in a block */
     void *stream;        /**< a cudaStream_t, or null */
     void *context;       /**< for whoever supplies the functions */
+    /** If not null, KEPT_FLAG_BYTES that are zeros whenever a kernel of this stream starts. */
+    char *kept_flags;
 
     /** Memory, aligned to 256 bytes. */
     bool (*allocate)(const struct device *, char **memory, size_t bytes, struct error *);

@@ -69,8 +69,8 @@ static double estimate(struct candidate c, struct shape s, int slices)
 }
 
 /** The table of kernels. Each row stands in its layer, and says how that kind is run. */
-static const struct kernel_kind *const kinds[][3] = {
-    /* one slice, PARALLEL, SERIAL */
+static const struct kernel_kind *const kinds[][4] = {
+    /* one slice, PARALLEL, SERIAL, STREAM_K */
     {&gemm_kind, &parallel_kind, &serial_kind},
     {&hopper_kind, &hopper_split_kind, NULL},
     {&cpu_kind, &cpu_kind, &cpu_kind},

@@ -103,7 +103,7 @@ static struct problem problem_in(const struct run *run, bool on_gpu, int d)
         m[i].data = on_gpu ? run->mirrors[i] : m[i].data;
     }
     struct scalar one = {bits_of(run->job->plan.policy.epilogue.compute, 1), NULL};
-    return (struct problem){m[A], m[B], m[d], m[d], m[BIAS], one, {0, NULL}, 0};
+    return (struct problem){m[A], m[B], m[d], m[d], m[BIAS], one, .beta = {0, NULL}};
 }
 
 static bool queue_ours(const void *context, struct error *error)
