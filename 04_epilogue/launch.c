@@ -13,10 +13,11 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct launch block_per_tile(struct policy p, struct shape problem, int slices, int multiprocessors)
+struct launch block_per_tile(const struct gemm_run *run, int multiprocessors)
 {
+    struct policy p = run->p;
     (void)multiprocessors; /* blocks that find no room wait for the next wave */
-    return (struct launch){.blocks = {(int)block_count(p.block, problem), slices},
+    return (struct launch){.blocks = {(int)block_count(p.block, shape_of(run->q)), run->slices},
                            .threads = {thread_count(p.block), 1},
                            .shared_bytes = shared_bytes(gemm_policy_of(p))};
 }
@@ -45,7 +46,7 @@ struct needs kind_needs(const struct kernel_kind *kind, struct policy p)
 {
     if (!kind->shape) /* it has no kernel */
         return (struct needs){0};
-    int bytes = kind->shape(p, (struct shape){0}, 1, 1).shared_bytes;
+    int bytes = kind->shape(&(struct gemm_run){.kind = kind, .p = p, .slices = 1}, 1).shared_bytes;
     return needs_in_file(policy_needs(p, bytes), &kind->file);
 }
 
@@ -146,8 +147,7 @@ bool launch_gemm(const struct device *device, const struct kernels *kernels, str
         return true;
 
     struct repacking r = {.device = device, .kernels = kernels, .error = error};
-    struct launch launch =
-        run.kind->shape(run.p, shape_of(run.q), run.slices, device->multiprocessors);
+    struct launch launch = run.kind->shape(&run, device->multiprocessors);
     bool ok =
         (!shape_workspace(&run) || borrow(&r, &run.workspace.data, packed_bytes(run.workspace))) &&
         repack_problem(&r, &run) && run.kind->queue(&r, &run, launch) &&

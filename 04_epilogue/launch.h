@@ -39,7 +39,7 @@ struct kernel_kind {
     /** Whether the kernel asks for borrow_flags(). */
     bool has_flags;
     /** The main kernel's grid, block and shared memory, with no arguments yet. */
-    struct launch (*shape)(struct policy, struct shape problem, int slices, int multiprocessors);
+    struct launch (*shape)(const struct gemm_run *, int multiprocessors);
 
     /** Queues the main kernel with its arguments, and any other. The matrices are repacked. */
     bool (*queue)(struct repacking *, struct gemm_run *, struct launch);
@@ -51,8 +51,7 @@ struct kernel_kind {
 extern const struct kernel_kind gemm_kind;
 
 /** A row's shape(): a block for each tile of D, and each slice of k. */
-struct launch block_per_tile(struct policy p, struct shape problem, int slices,
-                             int multiprocessors);
+struct launch block_per_tile(const struct gemm_run *run, int multiprocessors);
 
 /** What a kind asks of a GPU, with a legal policy. */
 struct needs kind_needs(const struct kernel_kind *kind, struct policy p);

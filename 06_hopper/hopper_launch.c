@@ -62,9 +62,10 @@ static bool describe_all(struct repacking *r, struct tma_maps *maps, struct poli
 }
 
 /** A block for each tile and slice or, in a persistent kernel, as many as stay resident. */
-static struct launch shape(struct policy p, struct shape problem, int slices, int multiprocessors)
+static struct launch shape(const struct gemm_run *run, int multiprocessors)
 {
-    int blocks = (int)item_count(p, problem, slices) * p.cluster;
+    struct policy p = run->p;
+    int blocks = (int)item_count(p, shape_of(run->q), run->slices) * p.cluster;
     int resident = max_of(1, multiprocessors / p.cluster) * p.cluster;
     if (p.max_blocks > 0)
         blocks = min_of(blocks, min_of(p.max_blocks, resident));
@@ -104,10 +105,11 @@ const struct kernel_kind hopper_kind = {
 };
 
 /** Slices store their sums as they are, which takes store buffers of another size. */
-static struct launch split_shape(struct policy p, struct shape problem, int slices,
-                                 int multiprocessors)
+static struct launch split_shape(const struct gemm_run *run, int multiprocessors)
 {
-    return shape(hopper_partial_policy(p), problem, slices, multiprocessors);
+    struct gemm_run partial = *run;
+    partial.p = hopper_partial_policy(run->p);
+    return shape(&partial, multiprocessors);
 }
 
 static bool queue_split(struct repacking *r, struct gemm_run *run, struct launch launch)
