@@ -19,6 +19,18 @@ $(ACCURACY): $(call objects,tools/accuracy/*.c cli/estimate/words.c) $(HOST_LIB)
 $(BENCH) $(CPUBENCH) $(EXERCISE_BENCH) $(SCALAR) $(ACCURACY): $(EMU_ARCHIVE)
 	$(link)
 
+# The suites go through the public library. Their own kernels' source is built in, as a C string.
+SUITES := $(BUILD)/check/suites
+SUITE_KERNELS := $(BUILD)/obj/tools/bench/suites/kernels_text.o
+SUITE_PARTS := $(call parts,tools/bench/suites/*.c tools/bench/cublas.c tools/bench/timing.c) \
+    $(SUITE_KERNELS) $(LIBRARY_PARTS)
+$(SUITE_KERNELS): tools/bench/suites/kernels.cu $(BUILT_WITH)
+	@mkdir -p $(@D)
+	@{ echo 'const char kernels_text[] ='; $(as_c_string) $<; echo ';'; } >$(@:.o=.c)
+	@$(CC) $(C_FLAGS) -c $(@:.o=.c) -o $@
+$(SUITES): $(call objects,tools/bench/suites/main.c) $(SUITE_PARTS) $(EMU_ARCHIVE)
+	$(link)
+
 BLASBENCH := $(BUILD)/check/blasbench
 BLASBENCH_PARTS := $(call parts,tools/cpubench/blas/*.c tools/cpubench/openblas.c \
     tools/cpubench/workload.c tools/bench/plot.c lib/blas/*.c) $(LIBRARY_PARTS)
