@@ -1,7 +1,7 @@
 /**
  * @file
- * The fp8, f64 and sparse products and the asynchronous writes, through the command: as nvcc writes
- * them, and as the estimate times them. emu/tests/ holds their results to plain references.
+ * The fp8, f64 and sparse products and the asynchronous writes, through the command: against what a
+ * card printed, and as the estimate times them.
  */
 #include "run/command.h"
 
@@ -11,19 +11,22 @@
 
 TestSuite(run_instructions, .init = require_nvcc, .fini = remove_scratch, .timeout = 600);
 
-Test(run_instructions, the_recorder_runs_every_form_with_no_error)
+Test(run_instructions, every_form_gives_the_cards_bits)
 {
     struct result result =
         shell("tiletwin run tests/run/instructions.cu -arch=sm_90a -- \"$SCRATCH\"");
     expect_status(result, 0);
     cr_expect(occurrences(result.err, ": warning: ") == 1, "it said:\n%s", result.err);
     expect_text(result.err, "writes 8 bytes past the end of its tensor's row");
+    const char *card = shell("cat tests/data/instructions.recording").out;
+    cr_expect_eq(occurrences(card, "\n"), 642);
     cr_expect_eq(occurrences(result.out, "\n"), 642);
-
-    /* A form that did nothing would leave its inputs, or zeros, as another does. */
-    for (const char *line = result.out, *end; (end = strchr(line, '\n')); line = end + 1)
-        cr_expect_eq(occurrences(result.out, text_of("%.17s", end - 16)), 1, "%.*s",
-                     (int)(end - line), line);
+    for (const char *line = result.out, *end; (end = strchr(line, '\n')); line = end + 1) {
+        const char *text = text_of("%.*s", (int)(end + 1 - line), line);
+        cr_expect(strstr(card, text), "the card has another digest for %s", text);
+        /* A form that did nothing would leave its inputs, or zeros, as another does. */
+        cr_expect_eq(occurrences(result.out, text_of("%.17s", end - 16)), 1, "%s", text);
+    }
     cr_expect_str_eq(
         shell("ls \"$SCRATCH\" | grep -c '[.]bin$'; find \"$SCRATCH\" -name '*.bin' -size +16384k")
             .out,

@@ -232,7 +232,7 @@ static void take_reduction(struct decoder *d, struct bulk_copy *copy)
 {
     struct atomic *how = &copy->reduction;
     how->operation = take_atomic_operation(d, ATOMIC_XOR);
-    how->in_global = how->flushes = !copy->inward;
+    how->in_global = !copy->inward; /* the manual has add.f32 flush subnormals; a card keeps them */
     take(d, ".noftz");
     if (!copy->rank)
         how->type = take_type(d, types_for(how->operation));

@@ -6,16 +6,12 @@
 
 #include "../scalar/scalar.h"
 
-#include <math.h>
-
 static uint64_t combine_reals(enum atomic_operation which, enum ptx_type type, uint32_t modifiers,
                               uint64_t old, uint64_t b)
 {
     double x = real_from(type, modifiers, old), y = real_from(type, modifiers, b);
     return real_to(type, modifiers,
-                   which == ATOMIC_ADD   ? x + y
-                   : which == ATOMIC_MIN ? fmin(x, y)
-                                         : fmax(x, y));
+                   which == ATOMIC_ADD ? x + y : real_extreme(0, which == ATOMIC_MAX, x, y));
 }
 
 static uint64_t combine(const struct atomic *how, uint64_t old, uint64_t b, uint64_t c)

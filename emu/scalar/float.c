@@ -39,7 +39,7 @@ static double quotient(uint32_t modifiers, double a, double b)
     return modifiers & APPROXIMATE && fabs(b) > 0x1p126 ? a * copysign(0, b) : a / b;
 }
 
-static double extreme(uint32_t modifiers, bool greater, double a, double b)
+double real_extreme(uint32_t modifiers, bool greater, double a, double b)
 {
     double sign = signbit(a) != signbit(b) ? -1 : 1;
     if (modifiers & XOR_SIGN) {
@@ -62,8 +62,8 @@ static double compute(enum ptx_type type, uint32_t modifiers, double a, double b
     case SUB: return a - b;
     case MUL: return a * b;
     case DIV: return quotient(modifiers, a, b);
-    case MIN: return extreme(modifiers, false, a, b);
-    case MAX: return extreme(modifiers, true, a, b);
+    case MIN: return real_extreme(modifiers, false, a, b);
+    case MAX: return real_extreme(modifiers, true, a, b);
     case NEG: return -a;
     case ABS: return fabs(a);
     case RCP: return 1 / a;

@@ -109,6 +109,9 @@ double real_from(enum ptx_type type, uint32_t modifiers, uint64_t bits);
 /** A value as an element, after ROUNDING, SATURATE, RELU and FLUSH_SUBNORMALS. */
 uint64_t real_to(enum ptx_type type, uint32_t modifiers, double value);
 
+/** The lesser or the greater of two. Unlike fmin() and fmax(), it puts -0 below +0. */
+double real_extreme(uint32_t modifiers, bool greater, double a, double b);
+
 /** A function of up to three words, or of up to three pairs of words. */
 typedef uint32_t word_function(uint32_t a, uint32_t b, uint32_t c);
 typedef uint64_t pair_function(uint64_t a, uint64_t b, uint64_t c); /**< See word_function. */

@@ -1,7 +1,7 @@
 /**
  * @file
  * Prints a digest for each family of inputs to the fp8, f64, 4-bit and sparse products, the bulk
- * reductions, st.async, red.async and tensormap.replace. An H100 and the emulator should print the
+ * reductions, st.async, red.async and tensormap.replace. A card and the emulator must print the
  * same. Given a folder, it also writes there the bytes behind each line (tests/data/README.md).
  */
 #include "digest.h"
@@ -210,7 +210,7 @@ static void run_box_reductions()
                  {TYPE(FLOAT32), "f32", "", 1},
                  {TYPE(FLOAT32_FTZ), "f32", ".ftz", 1},
                  {TYPE(UINT32), "u32", " ending inside a chunk", 1, 8},
-                 /* The manual does not list these. */
+                 /* The manual does not list these, but a card has them. */
                  {TYPE(FLOAT64), "f64", "", 1},
                  {TYPE(TFLOAT32), "tf32", "", 1}};
     for (const auto &kind : kinds) {
@@ -271,6 +271,6 @@ int main(int argc, char **argv)
     run_f64_fragments();
     run_row_writes();
     run_edits();
-    run_box_reductions(); /* last, since a card may refuse its last few */
+    run_box_reductions();
     return 0;
 }

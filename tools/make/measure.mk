@@ -117,7 +117,7 @@ bench-exercise:
 	@if $(WITH_NVCC) $(EXERCISE_BENCH) probe; then $(WITH_CUBLAS) $(EXERCISE_BENCH) $(GIVEN); \
 	else $(WITH_NVCC) $(EXERCISE_BENCH) $(GIVEN); fi
 
-record: record-scalar record-cutlass record-answers
+record: record-scalar record-cutlass record-answers record-instructions
 	@$(call build_first,$(CHECKERS))
 	@$(WITH_NVCC); export NVCC BUILD; for checker in $(CHECKERS); do $$checker RECORD=1 || exit; done
 
@@ -144,24 +144,25 @@ record-cutlass:
 	@$(RECORDER)/cutlass >$(RECORDER)/cutlass.recording
 	mv $(RECORDER)/cutlass.recording tests/data/
 
-# Runs one program on the card and on the emulator, keeps the bytes of both, and shows where they differ.
+# It also runs the program on the emulator, keeps the bytes of both, and shows where they differ.
 .PHONY: record-instructions
 INSTRUCTIONS := $(RECORDER)/instructions
 record-instructions:
 	@$(call build_first,$(TILETWIN_FILES))
 	@mkdir -p $(INSTRUCTIONS)/h100 $(INSTRUCTIONS)/emulator
 	@$(NVCC_FOR_H100) -std=c++17 tests/run/instructions.cu -o $(INSTRUCTIONS)/program
-	@$(INSTRUCTIONS)/program $(INSTRUCTIONS)/h100 >$(INSTRUCTIONS)/h100.recording || \
-	    [ -s $(INSTRUCTIONS)/h100.recording ]
+	@$(INSTRUCTIONS)/program $(INSTRUCTIONS)/h100 >$(INSTRUCTIONS)/h100.recording
+	cp $(INSTRUCTIONS)/h100.recording tests/data/instructions.recording
 	@$(WITH_NVCC) $(TILETWIN) run tests/run/instructions.cu -arch=sm_90a -- $(INSTRUCTIONS)/emulator \
 	    >$(INSTRUCTIONS)/emulator.recording
 	diff $(INSTRUCTIONS)/h100.recording $(INSTRUCTIONS)/emulator.recording
 
+# cuBLAS prints a line of its own about some bad arguments.
 .PHONY: record-answers
 record-answers:
 	@mkdir -p $(RECORDER) && "$(call tool,nvcc)" -arch=sm_90 tests/run/answers.cu -lcublas -o $(RECORDER)/answers
 	@$(RECORDER)/answers >$(RECORDER)/answers.recording
-	mv $(RECORDER)/answers.recording tests/data/
+	grep -v '^ \*\* On entry' $(RECORDER)/answers.recording >tests/data/answers.recording
 
 # This one is not part of `make record`, since Nsight Compute often needs root.
 PROFILE_METRICS := l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum \
