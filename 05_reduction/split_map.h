@@ -85,6 +85,6 @@ TT_MAP struct coord reduce_coord(struct gemm_policy p, struct shape problem, int
 /** Why a policy cannot be split this way, if it cannot. */
 TT_MAP struct refusal split_refusal(struct gemm_policy p, enum split_kind kind)
 {
-    return gemm_refusal(p).why || kind == SERIAL ? gemm_refusal(p)
-                                                 : gemm_refusal(partial_policy(p));
+    return gemm_refusal(p).why || kind != PARALLEL ? gemm_refusal(p)
+                                                   : gemm_refusal(partial_policy(p));
 }

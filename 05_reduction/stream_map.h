@@ -11,8 +11,8 @@
  * of blocks, and never on which of them runs when.
  */
 #pragma once
+#include "../03_threadblock/block_order.h"
 #include "../common/gpu_model.h"
-#include "../common/problem.h"
 
 /** After a whole wave, a tile is cut about this often at most. The finishing block reads the other
  *  blocks' sums alone, and with more of them that takes longer than the K tiles that they save. */
@@ -35,6 +35,12 @@ TT_MAP struct stream stream_of(int tiles, int k_tiles, int blocks)
     s.iterations = tiles % blocks * s.k_tiles;
     s.share = max_of(ceil_div(s.iterations, blocks), least);
     return s;
+}
+
+/** Shares out the tiles that cover a problem. */
+TT_MAP struct stream stream_over(struct block_policy p, struct shape problem, int blocks)
+{
+    return stream_of((int)block_count(p, problem), ceil_div(problem.k, p.tile.k), blocks);
 }
 
 /** A run of one tile's K tiles, which one block multiplies. */
@@ -101,10 +107,22 @@ struct fixup {
 /** The words of a vector. */
 enum { FIXUP_WORDS = MAX_VECTOR_BYTES / 4 };
 
+/** The words of sums in a lane of layer 2's warps. */
+TT_MAP int accumulator_words(struct warp_policy p)
+{
+    return accumulator_count(p) * size_of(p.acc) / 4;
+}
+
 /** The bytes that one warp leaves, if a lane has so many words of sums. */
 TT_MAP int fixup_warp_bytes(int words)
 {
     return ceil_div(words, FIXUP_WORDS) * WARP_SIZE * MAX_VECTOR_BYTES;
+}
+
+/** The workspace, with no memory yet: a row for each slot. */
+TT_MAP struct matrix fixup_workspace(enum type t, int slots, int words)
+{
+    return dense_matrix(NULL, t, ROW_MAJOR, slots, fixup_warp_bytes(words) / size_of(t));
 }
 
 /** Where a lane's vector lies. `slot` counts the warps of all blocks. */

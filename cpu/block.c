@@ -14,7 +14,8 @@
 
 static struct slice slice_number(struct sum_order o, int k, int z)
 {
-    int64_t begin = (int64_t)z * o.slice, end = begin + o.slice;
+    int64_t begin = (int64_t)z * o.slice - o.early, end = begin + o.slice;
+    begin = z == 0 ? 0 : begin;
     return (struct slice){begin < k ? (int)begin : k, end < k && z < o.slices - 1 ? (int)end : k};
 }
 
@@ -48,29 +49,33 @@ static void add_piece(struct pass *p, struct piece rest)
         p->depth += piece->depth;
         if (rest.depth <= room)
             return;
-        piece->then_zero = false, piece->partitions = piece->slices = NULL;
+        piece->then_zero = false, piece->group = piece->all = NULL;
         rest.first += room, rest.depth -= room, rest.is_first = false;
     }
 }
 
-/** The sets of sums: of all the slices so far, of one slice, and of one partition. */
+/** Pieces are added up in groups, and then the groups. */
 struct sets {
-    char *all, *slice, *partition;
+    char *all, *group, *piece;
 };
 
-/** The first slice works in the set of them all, and the first partition in its slice's. */
-static void add_slice(struct pass *p, struct sets sets, int z)
+/** A group is a slice, of its partitions; or with Stream-K a partition, of its slices. */
+static int group_count(struct sum_order o) { return o.stream_k ? o.partitions : o.slices; }
+
+/** The first group works in the set of them all, and a group's first piece in the group's. */
+static void add_group(struct pass *p, struct sets sets, int g)
 {
     struct sum_order o = p->b->recipe->order;
-    struct slice k = slice_number(o, p->left.columns, z);
-    char *slice = z == 0 ? sets.all : sets.slice;
-    for (int partition = 0; partition < o.partitions; partition++) {
-        struct piece piece = partition_of(o, k, partition);
-        piece.sums = partition == 0 ? slice : sets.partition;
-        piece.partitions = partition == 0 ? NULL : slice;
-        if (partition == o.partitions - 1 && z > 0)
-            piece.slices = sets.all;
-        else if (partition == o.partitions - 1 && o.slices > 1)
+    int pieces = o.stream_k ? o.slices : o.partitions;
+    char *group = g == 0 ? sets.all : sets.group;
+    for (int i = 0; i < pieces; i++) {
+        struct slice k = slice_number(o, p->left.columns, o.stream_k ? i : g);
+        struct piece piece = partition_of(o, k, o.stream_k ? g : i);
+        piece.sums = i == 0 ? group : sets.piece;
+        piece.group = i == 0 ? NULL : group;
+        if (i == pieces - 1 && g > 0)
+            piece.all = sets.all;
+        else if (i == pieces - 1 && o.slices > 1)
             piece.then_zero = true; /* slices are added to +0, and any one term may take it */
         add_piece(p, piece);
     }
@@ -101,9 +106,9 @@ void multiply_block(const struct blocking *b, struct coord corner, char *memory)
         p.right = matrix_from(p.right, at(corner.column, 0));
     }
     struct sets sets = {.all = memory + panels_bytes(b)};
-    sets.slice = sets.all + (o.slices > 1) * sums_bytes(b);
-    sets.partition = sets.slice + sums_bytes(b);
-    for (int z = 0; z < o.slices; z++)
-        add_slice(&p, sets, z);
+    sets.group = sets.all + (group_count(o) > 1) * sums_bytes(b);
+    sets.piece = sets.group + sums_bytes(b);
+    for (int g = 0; g < group_count(o); g++)
+        add_group(&p, sets, g);
     run_pass(&p, sets.all);
 }

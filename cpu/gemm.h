@@ -21,6 +21,8 @@ struct sum_order {
     int partitions; /**< sliced-K; at least 1 */
     int slices;     /**< split-K; at least 1 */
     int slice;      /**< k in a slice, if k reaches so far; the last slice has all the rest */
+    int early;      /**< k by which the first slice is shorter than `slice` */
+    bool stream_k;  /**< whether each partition adds its slices, before the partitions are added */
 };
 
 /** How to compute D. The matrices themselves give the types of the inputs and of the output. */

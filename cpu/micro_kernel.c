@@ -15,10 +15,10 @@ static void finish_sum(const struct micro_product *x, int e, uint64_t sum)
     enum type slot = slot_type(x->acc);
     if (x->then_zero)
         sum = host_add(x->acc, 0, sum);
-    if (x->partitions)
-        sum = host_add(x->acc, element_get(slot, x->partitions, e), sum);
-    if (x->slices)
-        sum = host_add(x->acc, element_get(slot, x->slices, e), sum);
+    if (x->group)
+        sum = host_add(x->acc, element_get(slot, x->group, e), sum);
+    if (x->all)
+        sum = host_add(x->acc, element_get(slot, x->all, e), sum);
     element_set(slot, result_of(x), e, sum);
 }
 
@@ -46,12 +46,12 @@ static void multiply_tensor(const struct micro_product *x)
         memset(sums, 0, (size_t)(s.m * s.n) * sizeof *sums);
     for (int k = 0; k < s.k; k += x->step)
         cpu_tensor_step(x->in, x->acc, s.m, s.n, x->step, &a[k * s.m], &b[k * s.n], sums);
-    if (x->acc == F32 && !x->then_zero && !x->partitions != !x->slices) { /* worth vectors */
+    if (x->acc == F32 && !x->then_zero && !x->group != !x->all) { /* worth vectors */
         float *total = (float *)result_of(x);
 #pragma omp simd
         for (int e = 0; e < s.m * s.n; e++)
             total[e] += ((const float *)sums)[e];
-    } else if (x->then_zero || x->partitions || x->slices) {
+    } else if (x->then_zero || x->group || x->all) {
         for (int e = 0; e < s.m * s.n; e++)
             finish_sum(x, e, sums[e]);
     }

@@ -17,14 +17,14 @@ struct micro_product {
     int64_t a_row, a_k; /**< bytes to A's next row and next k. Tensor-core steps take only panels */
     int64_t b_k;        /**< bytes to B's next k; its columns are adjacent */
     bool then_zero;     /**< add +0, which changes only a -0 */
-    /** Unless null, add the slice's earlier partitions, and then the earlier slices. */
-    char *partitions, *slices;
+    /** Unless null, add the earlier pieces of its group, and then the earlier groups (block.c). */
+    char *group, *all;
 };
 
 /** Where the result goes: over the last sums that were added to it. */
 static inline char *result_of(const struct micro_product *x)
 {
-    return x->slices ? x->slices : x->partitions ? x->partitions : x->sums;
+    return x->all ? x->all : x->group ? x->group : x->sums;
 }
 
 /** A micro-kernel. */

@@ -134,8 +134,8 @@ static void multiply_pieces(const struct pass *p, struct micro_product *x, int64
         x->shape.k = piece->depth;
         x->is_first = piece->is_first, x->then_zero = piece->then_zero;
         x->sums = piece->sums + offset;
-        x->partitions = piece->partitions ? piece->partitions + offset : NULL;
-        x->slices = piece->slices ? piece->slices + offset : NULL;
+        x->group = piece->group ? piece->group + offset : NULL;
+        x->all = piece->all ? piece->all + offset : NULL;
         p->b->kernel->multiply(x);
         x->a += piece->depth * x->a_k, x->b += piece->depth * x->b_k;
     }

@@ -14,9 +14,9 @@ struct share {
 /** Part of a share, for which each tile takes one call of the micro-kernel. */
 struct piece {
     struct share share;
-    int first, depth;                 /**< which of its k; zeros fill the last step */
-    bool is_first, then_zero;         /**< as in struct micro_product */
-    char *sums, *partitions, *slices; /**< likewise, but each is a set for the whole block */
+    int first, depth;         /**< which of its k; zeros fill the last step */
+    bool is_first, then_zero; /**< as in struct micro_product */
+    char *sums, *group, *all; /**< likewise, but each is a set for the whole block */
 };
 
 /** A split k has short shares, and several go in one pass, while each tile's sums are in L1. */

@@ -94,10 +94,10 @@ TARGET SPECIALISED void multiply_tile(enum type t, int rows, int vectors,
     if (x->then_zero)
         FOR_EACH_SUM (rows, vectors)
             tile.sum[i][j] = add(t, zeros(), tile.sum[i][j]);
-    if (x->partitions)
-        add_sums(t, rows, vectors, &tile, x->partitions);
-    if (x->slices)
-        add_sums(t, rows, vectors, &tile, x->slices);
+    if (x->group)
+        add_sums(t, rows, vectors, &tile, x->group);
+    if (x->all)
+        add_sums(t, rows, vectors, &tile, x->all);
 
     words nans = {0};
     FOR_EACH_SUM (rows, vectors)

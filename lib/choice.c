@@ -9,6 +9,7 @@
 #include "choice.h"
 
 #include "../05_reduction/split_k_launch.h"
+#include "../05_reduction/stream_k_launch.h"
 #include "../06_hopper/hopper_launch.h"
 #include "../06_hopper/hopper_policies.h"
 #include "../common/formats.h"
@@ -71,7 +72,7 @@ static double estimate(struct candidate c, struct shape s, int slices)
 /** The table of kernels. Each row stands in its layer, and says how that kind is run. */
 static const struct kernel_kind *const kinds[][4] = {
     /* one slice, PARALLEL, SERIAL, STREAM_K */
-    {&gemm_kind, &parallel_kind, &serial_kind},
+    {&gemm_kind, &parallel_kind, &serial_kind, &stream_kind},
     {&hopper_kind, &hopper_split_kind, NULL},
     {&cpu_kind, &cpu_kind, &cpu_kind},
 };

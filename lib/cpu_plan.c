@@ -5,6 +5,7 @@
 #include "cpu_plan.h"
 
 #include "../05_reduction/split_k_launch.h"
+#include "cpu_stream.h"
 
 #include <string.h>
 
@@ -43,6 +44,8 @@ const struct kernel_kind cpu_kind = {.rules = cpu_refusal, .limits = check_slice
 struct cpu_recipe recipe_of(struct plan plan, int k)
 {
     struct policy p = plan.policy;
+    if (plan.split.kind == STREAM_K)
+        plan.split = (struct split){PARALLEL, 1};
     struct sum_order order = {.step = instruction_shape(p.block.warp).k,
                               .tile = p.block.tile.k,
                               .partitions = warp_grid(p.block).k,
@@ -59,7 +62,9 @@ bool legal_plan_cpu(struct plan plan, struct problem q, struct error *error)
     if (!check_problem(&run, error))
         return false;
     struct cpu_recipe recipe = recipe_of(plan, shape_of(q).k);
-    return cpu_gemm(&recipe, q) || out_of_memory(error);
+    bool streams = plan.split.kind == STREAM_K && plan.split.slices > 1;
+    return (streams ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, q)) ||
+           out_of_memory(error);
 }
 
 bool plan_cpu(struct plan plan, struct problem q, struct error *error)

@@ -56,6 +56,23 @@ Test(cpu, gives_the_twins_bits_for_every_kind_of_value_in_multiply_adds)
     }
 }
 
+/* Six tiles, on more and more blocks: whole waves, a wave and a rest, and many blocks to a tile. */
+Test(cpu, gives_the_twins_bits_for_stream_k_on_any_number_of_blocks)
+{
+    const int blocks[] = {2, 4, 5, 7, 11, 40};
+    for (int i = 0; i < 6 * 2; i++) {
+        struct plan plan = {simt_f32_plain, {STREAM_K, blocks[i % 6]}};
+        plan.policy.block.tile.k = 8, plan.policy.block.warp.tile.k = i % 2 ? 8 : 4;
+        plan.policy.epilogue.bias = true;
+        struct problem q = make_problem(plan.policy, (struct shape){35, 67, i < 6 ? 43 : 40},
+                                        i < 6 ? NEAR_ONE : MINUS_ZEROS, (uint64_t)i);
+        if (i < 6)
+            q.alpha.bits = bits_of(F32, 0.7), q.beta.bits = bits_of(F32, -1.3);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
 Test(cpu, a_sum_that_underflows_to_minus_zero_keeps_its_sign_only_if_no_zeros_follow)
 {
     const struct policy *policies[] = {&simt_f32, &simt_f32_k2_cr, &simt_f64_cc, &cpu_f32};

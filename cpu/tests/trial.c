@@ -7,6 +7,7 @@
 #include "../../common/host_matrix.h"
 #include "../../host/diff.h"
 #include "../../host/random.h"
+#include "../../lib/cpu_stream.h"
 #include "../forms.h"
 
 #include <criterion/criterion.h>
@@ -126,7 +127,7 @@ void expect_twins_bits(struct plan plan, struct problem q, uint64_t seed)
     q.alpha = (struct scalar){~alpha, (const char *)&alpha};
     q.beta = (struct scalar){~beta, (const char *)&beta};
     omp_set_num_threads(3);
-    cr_assert(cpu_gemm(&recipe, q));
+    cr_assert(plan.split.kind == STREAM_K ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, q));
     expect_same(plan, q, twin.d, "small blocks, in place", seed);
     free(twin.d.data);
 }
@@ -149,7 +150,10 @@ static struct policy varied(struct policy p, uint64_t *state)
 static struct split drawn_split(struct policy p, uint64_t *state)
 {
     struct split split = {PARALLEL, draw(state, 2) ? 1 : 2 + draw(state, 3)};
-    if (p.load_path == NO_LOAD_PATH && draw(state, 2))
+    const struct kernel_kind *stream = plan_kind((struct plan){p, {STREAM_K, 2}});
+    if (stream && !stream->rules(p).why && draw(state, 3) == 0)
+        split.kind = STREAM_K;
+    else if (p.load_path == NO_LOAD_PATH && draw(state, 2))
         split.kind = SERIAL;
     else if (parallel_refusal(p).why)
         split.slices = 1;

@@ -1,0 +1,54 @@
+/**
+ * @file
+ * The twin of stream_k.cu.
+ */
+#include "stream_k_twin.h"
+
+/** `monotonic` makes OpenMP start blocks in order. */
+static void gemm_stream_twin(struct gemm_policy p, struct twin_grid grid, struct problem q,
+                             struct stream s, struct fixup f)
+{
+    int warps = warp_count(p.block), words = accumulator_words(p.block.warp);
+#pragma omp parallel for num_threads(grid.sms) schedule(monotonic : dynamic)
+    for (int index = 0; index < grid.blocks; index++) {
+        for (int i = 0; i < segment_count(s, index); i++) {
+            struct block block = start_block(grid, index); /* a segment's variables end with it */
+            struct segment segment = segment_of(s, index, i);
+            struct coord origin = block_origin(p.block, shape_of(q), segment.tile);
+            struct slice k =
+                needed_slice_twin(p.epilogue, output_params_of_twin(p.epilogue, q),
+                                  segment_slice(segment, p.block.tile.k, shape_of(q).k));
+
+            struct warp_registers *acc = each_warp(&block, sizeof *acc);
+            mainloop_twin(p.block, acc, q.a, q.b, origin, k, block);
+            if (finishes(s, segment)) {
+                if (segment.peers > 0)
+                    for (int warp = 0; warp < warps; warp++)
+                        add_peers_twin(p.block.warp.acc, f, index * warps + warp, warps,
+                                       segment.peers, &acc[warp], words);
+                struct output *out = each_thread(&block, sizeof *out);
+                for (int thread = 0; thread < block.threads; thread++)
+                    out[thread] = output_of_twin(p, q, origin, thread);
+                epilogue_twin(p, out, acc, block, (struct matrix){0});
+            } else {
+                for (int warp = 0; warp < warps; warp++)
+                    leave_sums_twin(f, index * warps + warp, &acc[warp], words);
+            }
+            /* __syncthreads(), write after read: this segment's reads have ended. */
+        }
+    }
+}
+
+/* ---- What a launcher does for the kernels ---- */
+
+bool stream_k_twin(struct gemm_policy p, int blocks, struct problem given, char *workspace,
+                   struct error *error)
+{
+    struct scratch scratch = {0};
+    struct problem q = packed_problem(&scratch, p, given);
+    struct fixup f = fixup_in(&scratch, workspace, blocks * warp_count(p.block));
+    struct twin_grid grid = launch_grid(&scratch, blocks, thread_count(p.block));
+    gemm_stream_twin(p, grid, q, stream_over(p.block, shape_of(q), blocks), f);
+    unpack_result(&scratch, q.d, given.d);
+    return free_scratch(&scratch, error);
+}
