@@ -55,8 +55,10 @@ struct job *suite_append(struct suite *suite, struct plan plan, struct shape sha
     }
     struct job *job = &suite->jobs[suite->count++];
     *job = (struct job){.plan = plan, .shape = shape};
-    snprintf(job->label, sizeof job->label, plan.split.slices > 1 ? "%s, %d slices" : "%s",
-             plan.policy.name, plan.split.slices);
+    const char *split = plan.split.kind == STREAM_K ? "%s, Stream-K"
+                        : plan.split.slices > 1     ? "%s, %d slices"
+                                                    : "%s";
+    snprintf(job->label, sizeof job->label, split, plan.policy.name, plan.split.slices);
     return job;
 }
 
@@ -306,7 +308,8 @@ bool suite_choose(struct suite *suite, struct options o, int capability, struct 
     if (o.part && describes_jobs(o))
         return fail(error, "PART is a fixed list of jobs, and takes no other option");
     if (o.part)
-        return parse_choice("PART", o.part, part_names, &part, error) &&
+        return (parse_choice("PART", o.part, part_names, &part, error) ||
+                fail_more(error, ". `make help` lists the suites, which `make bench` takes too")) &&
                suite_part(suite, part, capability, error);
     suite->name = "bench";
     suite->title = "Your own choice";

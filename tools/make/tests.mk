@@ -53,6 +53,8 @@ $(call tests,cli/exercise/tests,tasks_heavy): | $(NVDISASM_COPY)
 $(call tests,cli/exercise/tests,commands): | $(EXERCISE_BENCH)
 $(call tests,cli/exercise/tests,teaching_heavy): | all $(BUILD)/check/layer1
 $(call tests,tools/bench/tests,bench recorded): $(BENCH_PARTS)
+$(call tests,tools/bench/tests,suites): $(SUITE_PARTS)
+$(call tests,tools/bench/tests,suites_heavy): | $(BENCH) $(SUITES) $(TILETWIN_FILES)
 $(call tests,tools/bench/tests,estimate_heavy): | $(BENCH) $(CPUBENCH) $(ACCURACY) $(EMU_LIB)
 $(call tests,tools/accuracy/tests,measures): $(call objects,$(addprefix tools/accuracy/,measures.c estimates.c) \
     cli/estimate/words.c)

@@ -1,10 +1,11 @@
 /**
  * @file
- * The suites' CSV files.
+ * The suites' CSV files, and what is printed of them.
  */
 #include "rows.h"
 
 #include "../../../common/formats.h"
+#include "../../../host/words.h"
 
 void write_header(FILE *to)
 {
@@ -48,4 +49,24 @@ void write_row(FILE *to, const struct task *task, const struct measurement *m, c
     }
     fprintf(to, "\"%s\"\n", machine);
     fflush(to);
+}
+
+void print_results(const char *title, struct results all, bool by_curve)
+{
+    printf("\n%s: speed over cuBLAS's\n%-24s %5s %6s %9s %6s  %s\n", title, "", "timed", "losses",
+           "geo. mean", "least", "at");
+    for (int first = 0; first < all.count;) {
+        struct results group = group_at(all, first, by_curve);
+        struct summary s = summary_of(group);
+        const char *name =
+            formatted(by_curve ? "%s, %s" : "%s", group.rows->panel, group.rows->curve);
+        if (s.least)
+            printf("%-24s %5d %6d %9.3f %6.3f  %dx%dx%d, %s\n", name, s.count, s.losses,
+                   s.geometric_mean, s.least->ratio, s.least->shape.m, s.least->shape.n,
+                   s.least->shape.k, s.least->plan);
+        for (const struct result *r = group.rows; r < group.rows + group.count; r++)
+            if (r->failure)
+                printf("%-24s %dx%dx%d %s\n", name, r->shape.m, r->shape.n, r->shape.k, r->failure);
+        first += group.count;
+    }
 }

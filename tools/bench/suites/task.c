@@ -75,7 +75,9 @@ static bool parse_task(struct task *task, char *line, struct error *error)
     for (char *word; (word = strtok_r(NULL, blanks, &rest));)
         if (!parse_setting(task, word, error))
             return false;
-    return true;
+    double m = s.m, n = s.n, k = s.k;
+    return (m * k + k * n + m * n) * task->product.batch <= 0x1p36 ||
+           fail(error, "the matrices have over 2^36 elements, which no GPU has room for");
 }
 
 bool parse_tasks(struct tasks *tasks, const char *text, struct error *error)
