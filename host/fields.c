@@ -104,6 +104,25 @@ void print_definition(char text[FIELDS_TEXT_BYTES], const char *tag, const struc
            tag);
 }
 
+void print_changes(char text[FIELDS_TEXT_BYTES], const struct field *fields, const void *from,
+                   const void *to)
+{
+    text[0] = 0;
+    for (const struct field *f = fields; f->name; f++) {
+        const void *place = (const char *)to + f->offset;
+        const struct shape *s = place;
+        if (memcmp((const char *)from + f->offset, place, f->size) == 0)
+            continue;
+        append(text, ",%s=", f->name);
+        if (f->kind == SHAPE_FIELD)
+            append(text, "%dx%dx%d", s->m, s->n, s->k);
+        else
+            append_value(text, f, to, false);
+    }
+    for (char *c = text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+}
+
 bool is_varied(struct variation v) { return v.tile || v.warp || v.stages || v.with; }
 
 /** Reads digits, and moves `text` past them. Returns -1 if there are none, or too many. */

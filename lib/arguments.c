@@ -155,7 +155,9 @@ static bool read_options(struct tt_call *call, struct error *error)
            in_range("slices", "", call->slices, MAX_SLICES, error) &&
            is_either("output", "", call->output, "TT_LINEAR or TT_RELU", error) &&
            is_either("device", "", call->device, "TT_TWIN or TT_GPU", error) &&
-           is_either("split", "", call->split, "TT_PARALLEL or TT_SERIAL", error);
+           ((call->split >= TT_PARALLEL && call->split <= TT_STREAM_K) ||
+            fail(error, "split is %d, and must be TT_PARALLEL, TT_SERIAL or TT_STREAM_K",
+                 call->split));
 }
 
 bool read_call(struct tt_call *call, const struct tt_call *given, struct error *error)

@@ -5,11 +5,11 @@
 #include "job.h"
 
 #include "../common/formats.h"
+#include "../host/toolkit.h"
 #include "arguments.h"
-#include "cpu_plan.h"
+#include "kept_plans.h"
 #include "overlap.h"
-
-#include <stdio.h>
+#include "policy_text.h"
 
 static bool is_transposed(const struct job *job) { return job->call.d.layout == TT_COLUMN_MAJOR; }
 
@@ -34,7 +34,7 @@ struct problem job_problem(const struct job *job, int64_t member)
                             .threshold = bits_of(compute, call->threshold)};
 }
 
-static struct request request_of(const struct job *job, int capability)
+struct request request_of(const struct job *job, int capability)
 {
     struct problem q = job_problem(job, 0);
     return (struct request){.in = q.a.type,
@@ -47,48 +47,19 @@ static struct request request_of(const struct job *job, int capability)
                             .capability = capability};
 }
 
-/** The settings in a text such as "mma_f16,stages=3". */
-static const char *settings_in(const char *text) { return text + strcspn(text, ","); }
-
-/** Finds the policy that such a text names, and sees that its settings can be read. */
-static bool read_policy(const char *text, struct policy *p, struct error *error)
-{
-    char name[64];
-    struct policy scratch = {0};
-    snprintf(name, sizeof name, "%s", text);
-    name[strcspn(name, ",")] = 0;
-    if (strcmp(name, cpu_f32.name) == 0)
-        *p = cpu_f32;
-    else if (!find_any_policy(name, p, error))
-        return false;
-    return set_fields(policy_fields, &scratch, settings_in(text), error);
-}
-
-/** A named policy keeps its operator, its sums and its tiles. The rest follows the call. */
-static bool fit_policy(struct policy *p, const char *text, struct request r, struct error *error)
-{
-    if (p->block.warp.in != r.in)
-        return fail(error, "a.type is %s, and must be %s", type_name(r.in),
-                    type_name(p->block.warp.in));
-    if (!adapt_policy(p, r, error))
-        return false;
-    struct policy fitted = *p;
-    if (!vary_any_policy(p, (struct variation){.with = settings_in(text)}, error))
-        return false;
-    return (p->block.warp.in == r.in && p->epilogue.out == r.out &&
-            p->block.warp.layout_a == r.layout_a && p->block.warp.layout_b == r.layout_b &&
-            p->epilogue.bias == r.bias && p->epilogue.output == fitted.epilogue.output) ||
-           fail(error, "in, out, the layouts, bias and output come from the call");
-}
+_Static_assert(TT_PARALLEL == (int)PARALLEL && TT_SERIAL == (int)SERIAL &&
+                   TT_STREAM_K == (int)STREAM_K,
+               "the public numbers cannot change: add new kinds at the end of enum split_kind");
 
 /** Gives a plan the caller's split, if there is one. */
 static bool apply_split(const struct tt_call *call, struct plan *plan, struct error *error)
 {
     if (call->slices > 0)
-        plan->split = (struct split){call->split == TT_SERIAL ? SERIAL : PARALLEL, call->slices};
+        plan->split = (struct split){(enum split_kind)call->split, call->slices};
     const struct kernel_kind *kind = plan_kind(*plan);
     if (!kind)
-        return fail(error, "split is TT_SERIAL, and must be TT_PARALLEL");
+        return fail(error, "split is %s, and must be TT_PARALLEL",
+                    call->split == TT_SERIAL ? "TT_SERIAL" : "TT_STREAM_K");
     return plan->split.slices == 1 || accepted(kind->rules(plan->policy), error);
 }
 
@@ -115,6 +86,15 @@ static enum tt_status unsupported(const struct job *job, struct request r, struc
     return TT_UNSUPPORTED;
 }
 
+/** Field by field, since the padding may hold anything, and the name makes no code. */
+static uint64_t digest_of(const struct policy *p)
+{
+    uint64_t digest = 0;
+    for (const struct field *f = policy_fields; f->name; f++)
+        digest = digest_bytes(digest, (const char *)p + f->offset, f->size);
+    return digest;
+}
+
 static enum tt_status make_plan(struct job *job, struct request request, struct error *error)
 {
     const struct tt_call *call = &job->call;
@@ -126,6 +106,7 @@ static enum tt_status make_plan(struct job *job, struct request request, struct 
                            !apply_split(call, plan, error)
                      : !choose_for_split(call, request, plan, error))
         return unsupported(job, request, error);
+    job->digest = digest_of(&plan->policy);
     job->needs = kind_needs(plan_kind(*plan), plan->policy);
     if (!has_instructions(capability, job->needs)) {
         fail(error, "the GPU's capability is %d, and must be %s%d", capability,
@@ -140,52 +121,18 @@ static enum tt_status make_plan(struct job *job, struct request request, struct 
     return TT_OK;
 }
 
-/** All that a plan depends on. It has no padding, so two can be compared as bytes. */
-struct plan_key {
-    enum type in, out;
-    enum layout layout_a, layout_b;
-    int bias, bias_type, relu, capability, slices, split, is_named;
-    struct shape shape;
-    char policy[64];
-};
-
-/** Returns false if the policy's text is too long to keep. */
-static bool key_of(struct plan_key *key, const struct tt_call *call, struct request r)
-{
-    *key = (struct plan_key){
-        r.in,   r.out,        r.layout_a,   r.layout_b,  r.bias,         call->bias.type,
-        r.relu, r.capability, call->slices, call->split, !!call->policy, r.shape,
-        ""};
-    return !call->policy || memccpy(key->policy, call->policy, 0, sizeof key->policy);
-}
-
-/* Choosing takes longer than a product of 64^3 does on a CPU, and programs repeat their calls. So
- * each thread keeps its last few plans. */
-enum { KEPT_PLANS = 8 };
-
-static _Thread_local struct kept_plan {
-    struct plan_key key; /**< in an unused one, a capability of 0 matches no call */
-    struct plan plan;
-    struct needs needs;
-} kept_plans[KEPT_PLANS];
-static _Thread_local unsigned plans_made;
-
 enum tt_status plan_job(struct job *job, int capability, struct error *error)
 {
     struct plan_key key;
-    job->plan = (struct plan){.split = {PARALLEL, 1}};
     struct request request = request_of(job, capability);
-    if (!key_of(&key, &job->call, request))
-        return make_plan(job, request, error);
-    for (const struct kept_plan *kept = kept_plans; kept < kept_plans + KEPT_PLANS; kept++) {
-        if (memcmp(&kept->key, &key, sizeof key) == 0) {
-            job->plan = kept->plan, job->needs = kept->needs;
-            return TT_OK;
-        }
-    }
+    bool can_keep = key_of(&key, &job->call, request);
+    job->capability = capability;
+    if (can_keep && recall_plan(&key, job))
+        return TT_OK;
+    job->plan = (struct plan){.split = {PARALLEL, 1}};
     enum tt_status status = make_plan(job, request, error);
-    if (status == TT_OK)
-        kept_plans[plans_made++ % KEPT_PLANS] = (struct kept_plan){key, job->plan, job->needs};
+    if (status == TT_OK && can_keep)
+        keep_plan(&key, job);
     return status;
 }
 

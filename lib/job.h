@@ -18,10 +18,15 @@ struct job {
     struct tt_call call;
     struct plan plan;
     struct needs needs; /**< the plan's */
+    uint64_t digest;    /**< of its policy, by which its kernels are found */
+    int capability;     /**< of the GPU that the plan is for */
 };
 
 /** Makes job->plan and job->needs, for a GPU of this capability. */
 enum tt_status plan_job(struct job *job, int capability, struct error *error);
+
+/** What a job asks of the choice of plan. */
+struct request request_of(const struct job *job, int capability);
 
 /** Whether there is nothing to write. */
 bool job_is_empty(const struct job *job);

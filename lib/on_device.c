@@ -6,6 +6,7 @@
 
 #include "../03_threadblock/repacking.h"
 #include "modules.h"
+#include "scratch.h"
 
 /** What struct device promises of an allocation, and what cudaMalloc() gives. */
 enum { ALIGNMENT = 256 };
@@ -85,6 +86,7 @@ enum tt_status measure_workspace(const struct job *job, const struct target *tar
     rehearsal.launch = skip_launch;
     rehearsal.describe_tensor = skip_tensor;
     struct arena arena = {ALIGNMENT, 0, 0}; /* any aligned address but null */
+    rehearsal.kept_flags = plan_kind(job->plan)->has_flags ? (char *)arena.base : NULL;
     bool ok = queue_members(job, rehearsal, &(struct kernels){0}, &arena, error);
     *bytes = arena.most;
     return ok ? TT_OK : memory_or(TT_UNSUPPORTED, error);
@@ -95,33 +97,48 @@ static bool check_workspace(const struct tt_call *call, size_t bytes, struct err
     if ((uintptr_t)call->workspace % ALIGNMENT != 0)
         return fail(error, "workspace is %p, and must be a multiple of %d", call->workspace,
                     ALIGNMENT);
-    return call->workspace_bytes >= bytes ||
-           fail(error, "workspace_bytes is %zu, and must be at least %zu, as tt_describe() says",
-                call->workspace_bytes, bytes);
+    if (call->workspace_bytes < bytes)
+        return fail(error,
+                    "workspace_bytes is %zu, and must be at least %zu, as tt_describe() says",
+                    call->workspace_bytes, bytes);
+    return bytes == 0 || check_address("workspace", "", call->workspace, error);
+}
+
+static enum tt_status queue_job(const struct job *job, const struct target *target, size_t bytes,
+                                struct error *error)
+{
+    char *given = job->call.workspace;
+    struct kernels kernels;
+    enum tt_status status = load_kernels(&kernels, target, job, error);
+    if (status != TT_OK)
+        return status;
+
+    struct scratch scratch = {.bytes = given ? 0 : bytes,
+                              .has_flags = plan_kind(job->plan)->has_flags};
+    if (!take_scratch(&scratch, target, error)) {
+        if (error->code == OUT_OF_MEMORY)
+            fail_more(error, ". The call needs a workspace of %zu bytes", bytes);
+        return memory_or(TT_GPU_FAILED, error);
+    }
+    struct device device = target->device;
+    struct arena arena = {(uintptr_t)(given ? given : scratch.workspace), 0, 0};
+    device.kept_flags = scratch.flags;
+    bool ok = queue_members(job, device, &kernels, &arena, error);
+    return_scratch(&scratch, target);
+    return ok ? TT_OK : memory_or(TT_GPU_FAILED, error);
 }
 
 enum tt_status run_on_device(const struct job *job, const struct target *target,
                              struct error *error)
 {
-    const struct device *device = &target->device;
-    struct kernels kernels;
     size_t bytes;
     enum tt_status status = measure_workspace(job, target, &bytes, error);
     if (status != TT_OK)
         return status;
     if (job->call.workspace && !check_workspace(&job->call, bytes, error))
         return TT_INVALID_ARGUMENT;
-    if ((status = load_kernels(&kernels, target, job->plan, error)) != TT_OK)
-        return status;
-
-    char *managed = NULL;
-    if (!job->call.workspace && bytes > 0 && !device->allocate(device, &managed, bytes, error)) {
-        fail_more(error, ". The call needs a workspace of %zu bytes", bytes);
-        return memory_or(TT_GPU_FAILED, error);
-    }
-    struct arena arena = {(uintptr_t)(managed ? managed : job->call.workspace), 0, 0};
-    bool ok = queue_members(job, *device, &kernels, &arena, error);
-    if (managed)
-        device->release(device, managed);
-    return ok ? TT_OK : memory_or(TT_GPU_FAILED, error);
+    int mode = relax_capture_mode(target);
+    status = queue_job(job, target, bytes, error);
+    restore_capture_mode(target, mode);
+    return status;
 }

@@ -11,6 +11,7 @@
 #include "on_device.h"
 #include "on_twin.h"
 #include "overlap.h"
+#include "policy_text.h"
 
 #include <inttypes.h>
 
@@ -92,10 +93,14 @@ enum tt_status tt_describe(const struct tt_call *call, struct tt_plan *plan)
     enum tt_status status = plan_for_device(&job, &target);
     if (status == TT_OK && job.call.device == TT_GPU)
         status = measure_workspace(&job, &target, &bytes, &error);
-    if (status == TT_OK)
-        *plan = (struct tt_plan){job.plan.policy.name,
-                                 job.plan.split.kind == SERIAL ? TT_SERIAL : TT_PARALLEL,
-                                 job.plan.split.slices, bytes};
+    if (status != TT_OK)
+        return status;
+    const char *text =
+        lasting_policy_text(job.plan.policy, request_of(&job, job.capability), &error);
+    if (!text)
+        return memory_or(TT_UNSUPPORTED, &error);
+    struct split split = job.plan.split;
+    *plan = (struct tt_plan){text, (int32_t)split.kind, split.slices, bytes};
     return ended(status);
 }
 
@@ -108,7 +113,12 @@ static enum tt_status load_now(struct job *job)
     enum tt_status status = plan_for_device(job, &target);
     if (status == TT_OK) /* the rehearsal refuses whatever the launch would */
         status = measure_workspace(job, &target, &bytes, &error);
-    return status == TT_OK ? load_kernels(&kernels, &target, job->plan, &error) : status;
+    if (status != TT_OK)
+        return status;
+    int mode = relax_capture_mode(&target);
+    status = load_kernels(&kernels, &target, job, &error);
+    restore_capture_mode(&target, mode);
+    return status;
 }
 
 enum tt_status tt_compile(const struct tt_call *call, int capability)

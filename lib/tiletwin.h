@@ -57,8 +57,12 @@ enum tt_device {
 /** The output operator, f. Either way, an integer result is clamped to its type's range. */
 enum tt_output { TT_LINEAR = 0, TT_RELU = 1 };
 
-/** How the slices of a split K meet. Both add them in a fixed order. */
-enum tt_split { TT_PARALLEL = 0, TT_SERIAL = 1 };
+/** How K is split. Each way adds the partial sums in a fixed order. */
+enum tt_split {
+    TT_PARALLEL = 0, /**< a second kernel adds the slices' sums */
+    TT_SERIAL = 1,   /**< the slices take turns at one running sum */
+    TT_STREAM_K = 2, /**< `slices` blocks, or clusters, share all tiles' work evenly */
+};
 
 /** A view of a matrix, or of a batch of them. It owns nothing. Strides count elements. */
 struct tt_matrix {
@@ -100,7 +104,7 @@ struct tt_call {
 
 /** What tt_describe() says of a call. */
 struct tt_plan {
-    const char *policy; /**< its name, which is never freed */
+    const char *policy; /**< as tt_call's, which it can be; it is never freed */
     int32_t split, slices;
     size_t workspace_bytes; /**< the least that these pointers and strides need; 0 on the twin */
 };

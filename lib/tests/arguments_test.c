@@ -63,7 +63,7 @@ Test(arguments, each_bad_field_is_named_with_its_value_and_what_is_allowed)
     call.batch = 2, call.d.batch_stride = 31, refused("as 32 does");
     call.output = 2, refused("output is 2, and must be TT_LINEAR or TT_RELU");
     call.device = 2, refused("device is 2, and must be TT_TWIN or TT_GPU");
-    call.split = 2, refused("split is 2");
+    call.split = 3, refused("split is 3");
     call.slices = 65536, refused("slices is 65536, and must be from 0 to 65535");
     call.policy = "fastest", refused("there is no policy 'fastest'. The policies are: simt_f32");
     call.policy = "simt_f32,tiles=1", refused("cannot set 'tiles'");
@@ -136,7 +136,7 @@ Test(arguments, a_plan_is_described_without_any_data)
     cr_expect(plan.slices > 1 && strstr(plan.policy, "f32"));
     call.policy = "simt_f32,group_width=1";
     cr_assert_eq(tt_describe(&call, &plan), TT_OK, "%s", tt_message());
-    cr_expect(plan.slices == 1 && strcmp(plan.policy, "simt_f32") == 0);
+    cr_expect(plan.slices == 1 && strcmp(plan.policy, call.policy) == 0);
 }
 
 Test(arguments, a_hopper_policy_may_be_named_for_what_it_can_do)

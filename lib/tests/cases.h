@@ -19,5 +19,8 @@ extern const struct library_case known_cases[];
 /** Overlaps, threads, streams and workspaces. Ends in a null. */
 extern const struct library_case usage_cases[];
 
+/** Streams and graphs, which need a real GPU. Ends in a null. */
+extern const struct library_case gpu_cases[];
+
 /** Random calls: `shapes` of them for each of `count` seeds. A seed fixes what makes a kernel. */
 void check_random_calls(int first_seed, int count, int shapes);

@@ -68,8 +68,10 @@ $(call tests,tools/docs/tests,commands_%): | $(CHECKERS)
 
 LIBRARY_RUNNER := $(BUILD)/library-runner
 LIBRARY_CASES := $(addprefix lib/tests/,rig.c known_cases.c usage_cases.c random_calls.c)
-$(call tests,lib/tests,cases arguments cache memory): \
+$(call tests,lib/tests,cases arguments cache memory scratch): \
     $(call objects,$(LIBRARY_CASES) lib/tests/failure.c) $(LIBRARY_PARTS)
+$(call tests,lib/tests,scratch): $(call objects,tests/mock/streams.c)
+$(call tests,lib/tests,scratch): private LIBS += -rdynamic -Wl,--wrap=dlopen
 $(call tests,lib/tests,blas blas_routes): $(call objects,lib/blas/*.c) $(LIBRARY_PARTS)
 $(call tests,lib/tests,kept_plans): $(LIBRARY_PARTS)
 $(call tests,lib/tests,blas): | $(BLAS_LIB) $(SHARED_LIB) $(STATIC_LIB)
@@ -116,7 +118,8 @@ unit-tests heavy-tests gpu-tests:
 	    $(RUNNER_FLAGS) $@ $^
 
 # The library's cases without Criterion. Its sources have no objects here, as those would wait for it.
-$(LIBRARY_RUNNER): lib/tests/runner.c $(LIBRARY_CASES) $(wildcard lib/tests/*.h) $(LIBRARY_PARTS)
+$(LIBRARY_RUNNER): lib/tests/runner.c lib/tests/gpu_cases.c $(LIBRARY_CASES) \
+    $(wildcard lib/tests/*.h) $(LIBRARY_PARTS)
 	@$(CC) $(C_FLAGS) $(LDFLAGS) $(filter-out %.h,$^) $(LIBS) -o $@
 
 # On a GPU: the cases, and the CUDA examples, built as a user builds them.
