@@ -29,7 +29,8 @@ static struct stream *add_stream(struct emu_stream_name name, int priority)
 {
     if (++streams_alive > 1)
         expect_overlap();
-    struct stream made = {.name = name, .priority = priority};
+    static uint64_t last_id; /* the legacy stream has 0 */
+    struct stream made = {.name = name, .id = ++last_id, .priority = priority};
     return handles_add_copy(&streams, &made, sizeof made);
 }
 
@@ -161,6 +162,15 @@ enum cuda_error cudaStreamGetFlags(struct stream *stream, int *flags)
 {
     enum cuda_error error = enter_stream(&stream);
     return leave(error ? error : answer_with(flags, stream->name.kind == NON_BLOCKING_STREAM));
+}
+
+enum cuda_error cudaStreamGetId(struct stream *stream, uint64_t *id)
+{
+    enum cuda_error error = enter_stream(&stream);
+    if (error || !id)
+        return leave(error ? error : CUDA_INVALID_VALUE);
+    *id = stream->id;
+    return leave(CUDA_SUCCESS);
 }
 
 enum cuda_error cudaStreamGetPriority(struct stream *stream, int *priority)

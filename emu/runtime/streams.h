@@ -8,6 +8,7 @@
 /** A stream. A handle is its address, except for the default ones. */
 struct stream {
     struct emu_stream_name name;
+    uint64_t id; /**< no other stream ever has it, even after a reset */
     int priority;
     bool refused_query; /**< for query() */
     struct position at;
