@@ -48,31 +48,31 @@ TT_DEVICE void add_peers(enum type t, struct fixup f, int slot, int step, int pe
                          int words, int lane)
 {
     int first = slot - peers * step, chunk = min_of(words, WORDS_IN_FLIGHT);
-    int together = WORDS_IN_FLIGHT / (int)round_up(chunk, FIXUP_WORDS);
+    int room = (int)round_up(chunk, FIXUP_WORDS), together = WORDS_IN_FLIGHT / room;
+    int elements = chunk * 4 / size_of(t); /* the last chunk may end in registers that are unused */
     wait_for_peers(f, first, step, peers, lane);
     TT_UNROLL
     for (int word = 0; word < words; word += chunk) {
-        int count = min_of(chunk, words - word), elements = count * 4 / size_of(t);
         uint32_t sums[WORDS_IN_FLIGHT] = {0};
         TT_NO_UNROLL
         for (int peer = 0; peer < peers; peer += together) {
-            uint32_t theirs[WORDS_IN_FLIGHT / FIXUP_WORDS][WORDS_IN_FLIGHT] = {{0}};
+            uint32_t theirs[WORDS_IN_FLIGHT] = {0};
             TT_UNROLL
             for (int i = 0; i < together; i++) {
                 TT_UNROLL
-                for (int v = 0; v < ceil_div(count, FIXUP_WORDS); v++)
-                    if (i == 0 || peer + i < peers)
-                        load_vector(MAX_VECTOR_BYTES, theirs[i], v,
+                for (int v = 0; v < room / FIXUP_WORDS; v++)
+                    if (word + v * FIXUP_WORDS < words && (i == 0 || peer + i < peers))
+                        load_vector(MAX_VECTOR_BYTES, &theirs[i * room], v,
                                     fixup_address(f, words, first + (peer + i) * step,
                                                   word / FIXUP_WORDS + v, lane));
             }
             TT_UNROLL
             for (int i = 0; i < together; i++) /* zeros change no sum */
-                add_accumulators(t, sums, theirs[i], elements);
+                add_accumulators(t, sums, &theirs[i * room], elements);
         }
         add_accumulators(t, sums, &acc[word], elements);
         TT_UNROLL
-        for (int i = 0; i < count; i++)
+        for (int i = 0; i < chunk; i++)
             acc[word + i] = sums[i];
     }
 }

@@ -11,8 +11,24 @@
 #include "../02_warp/shared_tile.h"
 #include "hopper_policy.h"
 
-/** One wgmma is 64 rows, from four warps, by 16 k. The widest swizzle repeats every 1024 bytes. */
-enum { WGMMA_M = 64, WGMMA_K = 16, WARPGROUP_SIZE = 128, SWIZZLE_ROWS = 8, SWIZZLE_PERIOD = 1024 };
+/** One wgmma is 64 rows, from four warps, by up to 256 columns, by 32 bytes of k. */
+enum { WGMMA_M = 64, MAX_WGMMA_N = 256, WGMMA_BYTES = 32, WARPGROUP_SIZE = 128 };
+
+/** A swizzle repeats every eight rows, which for the widest is 1024 bytes. */
+enum { SWIZZLE_ROWS = 8, SWIZZLE_PERIOD = 1024 };
+
+/** The k of one wgmma. */
+TT_MAP int wgmma_k(struct policy p) { return WGMMA_BYTES / size_of(p.block.warp.in); }
+
+/** Whether k is contiguous in what wgmma takes as this operand. With a swap, that is the other. */
+TT_MAP bool is_k_major(struct policy p, enum operand x)
+{
+    return global_layout(p.block.warp, (x == OPERAND_A) != p.swap ? OPERAND_A : OPERAND_B) ==
+           ROW_MAJOR;
+}
+
+/** The layout of the product that the kernel computes. With a swap, that is D's transpose. */
+TT_MAP enum layout product_layout(struct policy p) { return p.swap ? COLUMN_MAJOR : ROW_MAJOR; }
 
 /** A tile, as boxes. */
 struct boxes {
@@ -35,14 +51,32 @@ TT_MAP struct boxes boxes_of(enum type type, enum layout layout, struct coord si
 /** The boxes of one stage of an operand, as (row, k). Nothing is transposed on its way in. */
 TT_MAP struct boxes operand_boxes(struct policy p, enum operand x)
 {
-    return boxes_of(p.block.warp.in, global_layout(p.block.warp, x),
+    return boxes_of(p.block.warp.in, is_k_major(p, x) ? ROW_MAJOR : COLUMN_MAJOR,
                     at(rows_of(x, p.block.tile), p.block.tile.k));
 }
 
-/** The boxes of one warp's rows of D. */
+/** The columns of one warp's rows that leave in one box: at most 128 bytes of each row. */
+TT_MAP int output_span(struct policy p)
+{
+    return common_divisor(p.block.tile.n, BANK_ROW_BYTES / size_of(p.epilogue.out));
+}
+
+/** The boxes of those rows. With a swap, each column is a short row of D. */
 TT_MAP struct boxes output_boxes(struct policy p)
 {
-    return boxes_of(p.epilogue.out, ROW_MAJOR, at(p.block.warp.tile.m, p.block.warp.tile.n));
+    struct boxes b =
+        boxes_of(p.epilogue.out, product_layout(p), at(p.block.warp.tile.m, output_span(p)));
+    b.count = p.block.tile.n / output_span(p);
+    return b;
+}
+
+/** The elements of C or the bias in one load: a lane's two neighbours, if memory has them so. */
+TT_MAP int output_run(struct policy p) { return p.swap ? 1 : 2; }
+
+/** Where the row or column begins that a lane gives to stmatrix, in 16 x 16 results. */
+TT_MAP struct coord stmatrix_coord(struct policy p, int lane)
+{
+    return plus(at(lane & 8, lane / 16 * 8), as_stored(product_layout(p), at(lane % 8, 0)));
 }
 
 /** The bytes of one box. */

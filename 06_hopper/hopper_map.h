@@ -9,12 +9,54 @@
 #pragma once
 #include "../03_threadblock/block_order.h"
 #include "../05_reduction/split_map.h"
+#include "../05_reduction/stream_map.h"
 #include "box_map.h"
+
+/**
+ * The problem that the kernel is given. With a swap it is the transpose, B's times A's: a tile is
+ * high in steps of 64 and wide in steps of 16, so the width is the better fit for a small or odd M.
+ */
+TT_MAP struct problem as_multiplied(struct policy p, struct problem q)
+{
+    struct problem t = q;
+    t.a = transposed(q.b), t.b = transposed(q.a), t.c = transposed(q.c), t.d = transposed(q.d);
+    t.batch.a = q.batch.b, t.batch.b = q.batch.a;
+    return p.swap ? t : q;
+}
+
+/** That problem's shape. */
+TT_MAP struct shape multiplied_shape(struct policy p, struct shape problem)
+{
+    struct shape swapped = {problem.n, problem.m, problem.k};
+    return p.swap ? swapped : problem;
+}
 
 /** The threads of a block. A producer needs one, but registers are dealt out by the warpgroup. */
 TT_MAP int hopper_threads(struct policy p)
 {
     return thread_count(p.block) + (p.load_path == WARP_SPECIALIZED ? WARPGROUP_SIZE : 0);
+}
+
+/** The registers of each thread at the launch. An SM has 512 for each lane of a warpgroup. */
+TT_MAP int launch_registers(struct policy p)
+{
+    return 512 / (hopper_threads(p) / WARPGROUP_SIZE) / 8 * 8;
+}
+
+/** Whether the producer hands registers to the consumers. With few sums there are enough anyway. */
+TT_MAP bool trades_registers(struct policy p)
+{
+    return p.block.tile.m > WGMMA_M && p.block.tile.m * p.block.tile.n > 128 * 128;
+}
+
+/** What it keeps, if so. */
+TT_MAP int producer_registers(struct policy p) { return p.block.tile.m == 2 * WGMMA_M ? 40 : 32; }
+
+/** What each consumer thread then has: 232, 160 or 112, with two, three or four warpgroups. */
+TT_MAP int consumer_registers(struct policy p)
+{
+    int spare = launch_registers(p) - producer_registers(p);
+    return min_of(launch_registers(p) + spare / (p.block.tile.m / WGMMA_M) / 8 * 8, 256);
 }
 
 /** The bytes of an operand in one stage. */
@@ -48,8 +90,16 @@ TT_MAP int store_buffer_offset(struct policy p, int warp, int buffer)
            (warp * store_buffer_count(p) + buffer) * box_bytes(output_boxes(p));
 }
 
+/** The stores that a warp makes between a box's and the last one from the same buffer. */
+TT_MAP int stores_between(struct policy p, int box)
+{
+    int count = output_boxes(p).count, buffers = store_buffer_count(p);
+    int in_last_tile = box + (count - 1 - box) / buffers * buffers;
+    return box >= buffers ? buffers - 1 : count - 1 - in_last_tile + box;
+}
+
 /** Beside 128 sums, so many words of results leave a consumer 40 registers for the rest. */
-enum { MAX_HELD_WORDS = 64 };
+enum { MAX_HELD_WORDS = 64, OTHER_REGISTERS = 40 };
 
 /** The registers that a lane's results for one box take. */
 TT_MAP int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / WARP_SIZE; }
@@ -57,7 +107,9 @@ TT_MAP int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / 
 /** Whether the policy asks for late stores, and its results fit. Wide tiles of f32 do not. */
 TT_MAP bool stores_late(struct policy p)
 {
-    return p.late_stores && output_boxes(p).count * box_words(p) <= MAX_HELD_WORDS;
+    int words = output_boxes(p).count * box_words(p);
+    return p.late_stores && words <= MAX_HELD_WORDS &&
+           accumulator_count(p.block.warp) + words + OTHER_REGISTERS <= consumer_registers(p);
 }
 
 /** K tiles from one late store to the next. On an H100, 1 is a little slower, and 4 no faster. */
@@ -116,6 +168,12 @@ TT_MAP struct coord copy_corner(struct policy p, enum operand x, int copy)
     return as_stored(b.layout, at(copy % parts * b.rows, copy / parts * box_columns(b)));
 }
 
+/** The matrix of an operand's map that some work reads: its member's, unless all share one. */
+TT_MAP int operand_z(struct problem q, enum operand x, int z)
+{
+    return q.batch.count > 1 && (x == OPERAND_A ? q.batch.a : q.batch.b) != 0 ? z : 0;
+}
+
 /** The block's part of a policy under which a whole cluster is one block. */
 TT_MAP struct block_policy cluster_policy(struct policy p)
 {
@@ -130,7 +188,16 @@ TT_MAP struct policy hopper_partial_policy(struct policy p)
     return p;
 }
 
-/** The items of work: one for each tile of a cluster, in each slice. */
+/** The problem whose results are those slices. They lie one under another, like a batch. */
+TT_MAP struct problem sliced_problem(struct problem q, struct matrix workspace)
+{
+    workspace.rows = q.d.rows;
+    q.d = workspace;
+    q.batch.d = workspace.rows * workspace.ld;
+    return q;
+}
+
+/** The items of work: one for each tile of a cluster, in each slice or member of a batch. */
 TT_MAP int64_t item_count(struct policy p, struct shape problem, int slices)
 {
     return block_count(cluster_policy(p), problem) * slices;
@@ -140,18 +207,50 @@ TT_MAP int64_t item_count(struct policy p, struct shape problem, int slices)
 struct work {
     struct coord origin; /**< of its tile, which may lie wholly below the matrix */
     struct slice k;
-    int z;     /**< the slice's number */
-    int index; /**< counts the parts of all items */
+    int z;         /**< the slice's number, or the member's */
+    int index;     /**< counts the parts of all items */
+    int peers;     /**< for Stream-K: the clusters that have the k before its own */
+    bool finishes; /**< and whether it has the last of k, as all other work does */
 };
 
-/** The work of the block with this rank in its cluster. */
+/** The work of the block with this rank in its cluster. A batch has one slice. */
 TT_MAP struct work work_of(struct policy p, struct shape problem, int slices, int item, int rank)
 {
     int tiles = (int)item_count(p, problem, 1), z = item / tiles;
     struct split split = {PARALLEL, slices};
     struct coord corner = block_origin(cluster_policy(p), problem, item % tiles);
     struct work w = {plus(corner, at(rank * p.block.tile.m, 0)),
-                     slice_of(gemm_policy_of(p), split, problem.k, z), z, item * p.cluster + rank};
+                     slice_of(gemm_policy_of(p), split, problem.k, slices > 1 ? z : 0),
+                     z,
+                     item * p.cluster + rank,
+                     0,
+                     true};
+    return w;
+}
+
+/** How Stream-K shares a problem among so many clusters. Each is one of layer 5's blocks. */
+TT_MAP struct stream hopper_stream(struct policy p, struct shape problem, int clusters)
+{
+    return stream_over(cluster_policy(p), multiplied_shape(p, problem), clusters);
+}
+
+/** The warps that may leave sums for the fix-up. */
+TT_MAP int fixup_slots(struct policy p, int clusters)
+{
+    return clusters * p.cluster * warp_count(p.block);
+}
+
+/** The same as work_of(), for one of Stream-K's segments. */
+TT_MAP struct work segment_work(struct policy p, struct shape problem, struct stream s,
+                                struct segment segment, int rank)
+{
+    struct coord corner = block_origin(cluster_policy(p), problem, segment.tile);
+    struct work w = {plus(corner, at(rank * p.block.tile.m, 0)),
+                     segment_slice(segment, p.block.tile.k, problem.k),
+                     0,
+                     0,
+                     segment.peers,
+                     finishes(s, segment)};
     return w;
 }
 

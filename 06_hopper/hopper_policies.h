@@ -126,10 +126,21 @@ TT_CONST struct policy hopper_bf16_cr = {
     .epilogue = {.out = BF16, .vector_out = 2},
     .load_path = WARP_SPECIALIZED, .cluster = 2, .store_buffers = 1};
 
+/** The transpose of D, from three consumer warpgroups, in a tile whose width is no power of two. */
+TT_CONST struct policy hopper_bf16_swapped = {
+    .name = "hopper_bf16_swapped",
+    .block = {.warp = {.in = BF16, .layout_b = COLUMN_MAJOR, .tile = {16, 96, 64}, .op = MMA,
+                       .swizzle = true},
+              .tile = {192, 96, 64}, .stages = 4, .vector_a = 8, .vector_b = 8, .group_width = 8},
+    .epilogue = {.out = BF16, .vector_out = 2, .bias = true},
+    .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .late_stores = true, .swap = true, .warm_tiles = 4};
+
 /** The table, ending in a null. */
 static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
     &hopper_cluster, &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
-    &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr, NULL};
+    &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr,
+    &hopper_bf16_swapped, NULL};
 
 /* clang-format on */

@@ -34,6 +34,7 @@ struct policy {
     uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
     bool late_stores;      /**< whether a tile's results leave during the next tile's products */
     bool swap;             /**< whether the kernel computes D's transpose: B's times A's */
+    uint8_t warm_tiles;    /**< K tiles that a block asks L2 for while the last kernel is ending */
     bool promote;          /**< whether each K tile's fp8 sums are added to others, in f32 */
     enum scales scales;
 };

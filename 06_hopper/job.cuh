@@ -16,13 +16,35 @@ struct hopper_job {
     struct hopper_record record;
     bool multiplies; /**< false if alpha is 0, when A and B must not be read */
     char *shared;
+    bool streams; /**< whether this is Stream-K, which the rest is for */
+    struct stream stream;
+    struct fixup fixup;
 };
+
+/** Reads the scalars. The last kernel may have written them, so it follows pdl_wait(). */
+TT_DEVICE void job_read_scalars(struct epilogue_policy p, struct hopper_job *job)
+{
+    job->params = output_params_of(p, job->q);
+    job->multiplies = needed_slice(p, job->params, whole_k(shape_of(job->q).k)).end > 0;
+}
+
+/** Where this block's items end. With Stream-K, its segment i counts as the item of wave i. */
+TT_DEVICE int job_items(struct policy p, const struct hopper_job *job)
+{
+    int cluster = (int)(blockIdx.x / (unsigned)p.cluster);
+    return job->streams ? segment_count(job->stream, cluster) * job->stream.blocks
+                        : (int)item_count(p, shape_of(job->q), job->slices * member_count(job->q));
+}
 
 /** This block's part of an item. A cluster's blocks are neighbours in the grid. */
 TT_DEVICE struct work job_work(struct policy p, const struct hopper_job *job, int item)
 {
-    int rank = (int)(blockIdx.x % (unsigned)p.cluster);
-    struct work work = work_of(p, shape_of(job->q), job->slices, item, rank);
+    int cluster = (int)(blockIdx.x / (unsigned)p.cluster),
+        rank = (int)(blockIdx.x % (unsigned)p.cluster);
+    struct stream s = job->stream;
+    struct work work = job->streams ? segment_work(p, shape_of(job->q), s,
+                                                   segment_of(s, cluster, item / s.blocks), rank)
+                                    : work_of(p, shape_of(job->q), job->slices, item, rank);
     if (!job->multiplies)
         work.k.end = work.k.begin;
     return work;

@@ -8,6 +8,7 @@
  */
 #pragma once
 #include "../04_epilogue/epilogue_twin.h"
+#include "../05_reduction/fixup_twin.h"
 #include "hopper_twin.h"
 
 /** An mbarrier's 8 bytes. */
@@ -20,7 +21,8 @@ struct mbarrier {
 
 /** What a tensor map says: a matrix, and the size and swizzle of one box. */
 struct tma_map {
-    struct matrix matrix; /**< of D's slices, the first; the others lie under it */
+    struct matrix matrix; /**< the first */
+    int64_t stride;       /**< elements from one to the next */
     struct boxes box;
 };
 
@@ -47,23 +49,24 @@ void barrier_arrive_at_twin(struct mbarrier *barrier, int rank);
 /** Whether the phase with this parity has ended. It cannot wait, so its caller must give way. */
 bool barrier_wait_twin(const struct mbarrier *barrier, int parity);
 
-/** Loads the box whose corner is at this row and column of the matrix as it is stored. */
-void tma_load_twin(char *to, const struct tma_map *map, struct coord corner,
+/** Loads the box whose corner is at this row and column of matrix z, as it is stored. */
+void tma_load_twin(char *to, const struct tma_map *map, struct coord corner, int z,
                    struct mbarrier *barrier);
 
 /** The same, to the same place and barrier in each of the cluster's first `blocks` blocks. */
-void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner,
+void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner, int z,
                         struct mbarrier *barrier, int blocks);
 
-/** Stores a box, in slice z. */
+/** Stores a box, in matrix z. */
 void tma_store_twin(const struct tma_map *map, struct coord corner, int z, const char *from);
 
-/** Lanes 8i to 8i + 7 give the rows of piece i, and each its word of it, from word `first` on. */
-void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *r, int first);
+/** Lanes 8i to 8i + 7 give the rows of piece i, or of its transpose. Its words are first + i. */
+void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *r, int first,
+                      bool transpose);
 
-/** d += A * B, 64 x n x 16, in a warpgroup's four warps. `a` and `b` are descriptors. */
-void wgmma_twin(struct warp_policy p, int n, struct warp_registers d[4], const char *shared,
-                uint64_t a, uint64_t b);
+/** d += A * B, or d = A * B, in a warpgroup's four warps. `a` and `b` are descriptors. */
+void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
+                uint64_t b, bool accumulate);
 
 /** Adds a whole stage's product to one warpgroup's part of the block's accumulators. */
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
@@ -87,7 +90,16 @@ struct hopper_job {
     bool multiplies; /**< false if alpha is 0, when A and B must not be read */
     char *shared;
     int block, blocks; /**< blockIdx.x and gridDim.x */
+    bool streams;      /**< whether this is Stream-K, which the rest is for */
+    struct stream stream;
+    struct fixup fixup;
 };
+
+/** Reads the scalars. */
+void job_read_scalars_twin(struct epilogue_policy p, struct hopper_job *job);
+
+/** Where this block's items end. */
+int job_items_twin(struct policy p, const struct hopper_job *job);
 
 /** This block's part of an item. */
 struct work job_work_twin(struct policy p, const struct hopper_job *job, int item);

@@ -21,8 +21,8 @@ TT_DEVICE void hold_boxes(struct policy p, const struct hopper_job *job, bool wi
 {
     TT_UNROLL
     for (int box = 0; box < output_boxes(p).count; box++) {
-        box_results(p, job, with_source, held->corner, box, &held->results[box * box_words(p)], acc,
-                    lane);
+        box_results(p, job, with_source, held->corner, held->z, box,
+                    &held->results[box * box_words(p)], acc, lane);
         __syncwarp(); /* no hazard: without it, the loads of every box start at once, and spill */
     }
 }

@@ -7,6 +7,7 @@
  * then runs ahead into the next tile while the consumers are still storing this one.
  */
 #pragma once
+#include "../05_reduction/fixup.cuh"
 #include "late_stores.cuh"
 #include "ring.cuh"
 
@@ -15,6 +16,22 @@ TT_DEVICE int first_item(struct policy p) { return (int)(blockIdx.x / (unsigned)
 
 /** How far on its next one is. */
 TT_DEVICE int item_stride(struct policy p) { return (int)(gridDim.x / (unsigned)p.cluster); }
+
+/** Before pdl_wait(): memory would idle while the last kernel ends, so L2 starts on our tiles. */
+TT_DEVICE void warm_first_tiles(struct policy p, const struct hopper_job *job, int thread)
+{
+    bool unread = !job->q.alpha.pointer && is_zero(p.epilogue.compute, job->q.alpha.bits);
+    if (p.warm_tiles == 0 || thread != thread_count(p.block) || unread ||
+        first_item(p) >= job_items(p, job))
+        return;
+    struct work work = job_work(p, job, first_item(p));
+    TT_NO_UNROLL
+    for (int tile = 0; tile < min_of(k_tiles(p, work), p.warm_tiles); tile++) {
+        int k = work.k.begin + tile * p.block.tile.k;
+        warm_operand(p, OPERAND_A, job, at(work.origin.row, k), work.z);
+        warm_operand(p, OPERAND_B, job, at(work.origin.column, k), work.z);
+    }
+}
 
 /** One thread's whole work. */
 TT_DEVICE void produce(struct policy p, const struct hopper_job *job, int items)
@@ -70,6 +87,19 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
     }
 }
 
+/** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */
+TT_DEVICE void join_sums(struct policy p, const struct hopper_job *job, struct work work,
+                         uint32_t *acc, int thread)
+{
+    int warps = warp_count(p.block), slot = (int)blockIdx.x * warps + thread / WARP_SIZE;
+    int words = accumulator_count(p.block.warp);
+    if (!work.finishes)
+        leave_sums(job->fixup, slot, acc, words, thread % WARP_SIZE);
+    else if (work.peers > 0)
+        add_peers(p.block.warp.acc, job->fixup, slot, p.cluster * warps, work.peers, acc, words,
+                  thread % WARP_SIZE);
+}
+
 /** A consumer's whole work. */
 TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items, int thread)
 {
@@ -83,12 +113,12 @@ TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items,
         consume_tiles(p, job, work, acc, &position, &held, thread);
         while (held.boxes_left > 0) /* K was too short for them all */
             store_held_box(p, job, &held, thread);
-        if (!stores_late(p) || item + item_stride(p) >= items) {
-            tma_epilogue(p, job, work, acc, thread);
-            held = {}; /* so the compiler knows that its registers are free meanwhile */
-        } else {
+        held = {}; /* so the compiler knows that its registers are free meanwhile */
+        join_sums(p, job, work, acc, thread);
+        if (work.finishes && stores_late(p) && item + item_stride(p) < items)
             held = hold_rows(p, job, work, acc, thread);
-        }
+        else if (work.finishes)
+            tma_epilogue(p, job, work, acc, thread);
     }
     tma_epilogue_drain(thread);
 }
@@ -96,19 +126,17 @@ TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items,
 /** One block. */
 TT_DEVICE void producer_block(struct policy p, const struct hopper_job *job, int thread)
 {
-    int items = (int)item_count(p, shape_of(job->q), job->slices);
+    int items = job_items(p, job);
     /* Three warpgroups start with 168 registers a thread. The producer's spare ones go to the two
-     * consumers: 40 + 232 + 232 is the same total. With a narrower tile there are enough anyway. */
-    bool trade = hopper_threads(p) == 3 * WARPGROUP_SIZE && p.block.tile.n == 256;
-
+     * consumers: 40 + 232 + 232 is the same total. */
     if (thread >= thread_count(p.block)) {
-        if (trade)
-            asm volatile("setmaxnreg.dec.sync.aligned.u32 40;");
+        if (trades_registers(p))
+            asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(producer_registers(POLICY)));
         if (thread == thread_count(p.block))
             produce(p, job, items);
     } else {
-        if (trade)
-            asm volatile("setmaxnreg.inc.sync.aligned.u32 232;");
+        if (trades_registers(p))
+            asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(consumer_registers(POLICY)));
         consume(p, job, items, thread);
     }
     if (p.cluster > 1)

@@ -30,6 +30,8 @@ static int item_stride_twin(struct policy p, const struct hopper_job *job)
     return job->blocks / p.cluster;
 }
 
+/* No twin: warm_first_tiles(). It changes no result. */
+
 /** The producer's turn. Where the kernel's would wait, it returns, and later goes on from there. */
 static void produce_twin(struct policy p, struct member *m, int items)
 {
@@ -89,6 +91,19 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
     return true;
 }
 
+/** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */
+static void join_sums_twin(struct policy p, const struct hopper_job *job, struct work work,
+                           struct warp_registers *acc, int warp)
+{
+    int warps = warp_count(p.block), slot = job->block * warps + warp;
+    int words = accumulator_count(p.block.warp);
+    if (!work.finishes)
+        leave_sums_twin(job->fixup, slot, acc, words);
+    else if (work.peers > 0)
+        add_peers_twin(p.block.warp.acc, job->fixup, slot, p.cluster * warps, work.peers, acc,
+                       words);
+}
+
 /** The consumers' whole work. A cluster's blocks take the same items, and the same stages. */
 static bool consume_twin(struct policy p, struct member *cluster, int items)
 {
@@ -105,10 +120,11 @@ static bool consume_twin(struct policy p, struct member *cluster, int items)
             for (int warp = 0; warp < warps; warp++) {
                 while (m->held[warp].boxes_left > 0) /* K was too short for them all */
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
-                if (!stores_late(p) || item + stride >= items)
-                    tma_epilogue_twin(p, m->job, m->work, &m->acc[warp], warp);
-                else
+                join_sums_twin(p, m->job, m->work, &m->acc[warp], warp);
+                if (m->work.finishes && stores_late(p) && item + stride < items)
                     hold_rows_twin(p, m->job, m->work, &m->held[warp], &m->acc[warp], warp);
+                else if (m->work.finishes)
+                    tma_epilogue_twin(p, m->job, m->work, &m->acc[warp], warp);
             }
         }
     }
@@ -117,7 +133,7 @@ static bool consume_twin(struct policy p, struct member *cluster, int items)
 
 bool producer_block_twin(struct policy p, const struct hopper_job *jobs, struct block cluster)
 {
-    int items = (int)item_count(p, shape_of(jobs->q), jobs->slices);
+    int items = job_items_twin(p, jobs);
     struct member members[MAX_CLUSTER] = {0};
     for (int rank = 0; rank < p.cluster; rank++) {
         struct member *m = &members[rank];

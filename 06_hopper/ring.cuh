@@ -78,7 +78,7 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
 
 /** Starts this block's share of the copies of an operand's tile, whose corner is (row, k). */
 TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper_job *job,
-                            int stage, struct coord corner)
+                            int stage, struct coord corner, int z)
 {
     const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
     uint64_t *full = full_barrier(p, job->shared, stage);
@@ -90,10 +90,23 @@ TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
         if (blocks > 1)
-            tma_multicast(to, map, from, full, blocks);
+            tma_multicast(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
-            tma_load(to, map, from, full);
+            tma_load(to, map, from, operand_z(job->q, x, z), full);
     }
+}
+
+/** Asks L2 for the same boxes. */
+TT_DEVICE void warm_operand(struct policy p, enum operand x, const struct hopper_job *job,
+                            struct coord corner, int z)
+{
+    struct boxes b = copy_boxes(p, x);
+    int blocks = cluster_size(p, x), rank = (int)(blockIdx.x % (unsigned)blocks);
+    TT_UNROLL
+    for (int i = 0; i < b.count / blocks; i++)
+        tma_warm(x == OPERAND_A ? &job->maps->a : &job->maps->b,
+                 as_stored(b.layout, plus(corner, copy_corner(p, x, i * blocks + rank))),
+                 operand_z(job->q, x, z));
 }
 
 /** One thread starts filling a stage. The barrier counts every byte, whichever block asks for it.
@@ -105,6 +118,6 @@ TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stag
     struct shape problem = shape_of(job->q);
     barrier_expect_tx(full_barrier(p, job->shared, stage),
                       copied_bytes(p, OPERAND_A, problem) + copied_bytes(p, OPERAND_B, problem));
-    load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k));
-    load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k));
+    load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
+    load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }

@@ -52,7 +52,7 @@ void ring_init_twin(struct policy p, char *shared, struct shape problem)
 
 /** Makes this block's share of the copies of an operand's tile, whose corner is (row, k). */
 static void load_operand_twin(struct policy p, enum operand x, const struct hopper_job *job,
-                              int stage, struct coord corner)
+                              int stage, struct coord corner, int z)
 {
     const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
     struct mbarrier *full = full_barrier_twin(p, job->shared, stage);
@@ -63,11 +63,13 @@ static void load_operand_twin(struct policy p, enum operand x, const struct hopp
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
         if (blocks > 1)
-            tma_multicast_twin(to, map, from, full, blocks);
+            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
-            tma_load_twin(to, map, from, full);
+            tma_load_twin(to, map, from, operand_z(job->q, x, z), full);
     }
 }
+
+/* No twin: warm_operand(). It changes no result. */
 
 void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, struct work work,
                     int tile)
@@ -77,8 +79,8 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
     barrier_expect_tx_twin(full_barrier_twin(p, job->shared, stage),
                            copied_bytes(p, OPERAND_A, problem) +
                                copied_bytes(p, OPERAND_B, problem));
-    load_operand_twin(p, OPERAND_A, job, stage, at(work.origin.row, k));
-    load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k));
+    load_operand_twin(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
+    load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
 
 /* ---- tma_ring.cuh ---- */

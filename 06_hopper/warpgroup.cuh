@@ -23,10 +23,9 @@ TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *sh
 
     wgmma_fence();
     TT_UNROLL
-    for (int k = 0; k < p.block.tile.k; k += WGMMA_K) /* the start is a descriptor's lowest field */
-        wgmma(p.block.warp.in, p.block.tile.n, acc,
-              first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-              first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
+        wgmma(p.block.tile.n, acc, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+              first_b + (uint64_t)(box_offset(b, at(0, k)) / 16), true);
     wgmma_commit();
 }
 

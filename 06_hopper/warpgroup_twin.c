@@ -16,10 +16,10 @@ void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const 
         a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) + box_offset(a, at(row, 0))));
     uint64_t first_b = descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage));
 
-    for (int k = 0; k < p.block.tile.k; k += WGMMA_K) /* the start is a descriptor's lowest field */
-        wgmma_twin(p.block.warp, p.block.tile.n, &acc[4 * warpgroup], shared,
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
+        wgmma_twin(p, p.block.tile.n, &acc[4 * warpgroup], shared,
                    first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-                   first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+                   first_b + (uint64_t)(box_offset(b, at(0, k)) / 16), true);
 }
 
 /* No twin: warpgroup_finish(). No product is still running. */
@@ -43,9 +43,26 @@ void record_accumulators_twin(struct policy p, struct hopper_record record, stru
 
 /* ---- job.cuh ---- */
 
+void job_read_scalars_twin(struct epilogue_policy p, struct hopper_job *job)
+{
+    job->params = output_params_of_twin(p, job->q);
+    job->multiplies = needed_slice_twin(p, job->params, whole_k(shape_of(job->q).k)).end > 0;
+}
+
+int job_items_twin(struct policy p, const struct hopper_job *job)
+{
+    int cluster = job->block / p.cluster;
+    return job->streams ? segment_count(job->stream, cluster) * job->stream.blocks
+                        : (int)item_count(p, shape_of(job->q), job->slices * member_count(job->q));
+}
+
 struct work job_work_twin(struct policy p, const struct hopper_job *job, int item)
 {
-    struct work work = work_of(p, shape_of(job->q), job->slices, item, job->block % p.cluster);
+    int cluster = job->block / p.cluster, rank = job->block % p.cluster;
+    struct stream s = job->stream;
+    struct work work = job->streams ? segment_work(p, shape_of(job->q), s,
+                                                   segment_of(s, cluster, item / s.blocks), rank)
+                                    : work_of(p, shape_of(job->q), job->slices, item, rank);
     if (!job->multiplies)
         work.k.end = work.k.begin;
     return work;
@@ -76,7 +93,8 @@ static void fill_boxes_twin(struct policy p, enum operand x, char *stage, struct
 void thread_copy_block_twin(struct policy p, const struct hopper_job *job, struct block block)
 {
     struct work work = job_work_twin(p, job, job->block);
-    struct matrix a = job->q.a, b = transposed(job->q.b);
+    struct problem q = member_of(job->q, work.z);
+    struct matrix a = q.a, b = transposed(q.b);
     struct warp_registers *acc = each_warp(&block, sizeof *acc);
 
     for (int k = work.k.begin; k < work.k.end; k += p.block.tile.k) {
@@ -98,6 +116,6 @@ void thread_copy_block_twin(struct policy p, const struct hopper_job *job, struc
 
     struct output *out = each_thread(&block, sizeof *out);
     for (int thread = 0; thread < block.threads; thread++)
-        out[thread] = output_of_twin(gemm_policy_of(p), job->q, work.origin, thread);
+        out[thread] = output_of_twin(gemm_policy_of(p), q, work.origin, thread);
     epilogue_twin(gemm_policy_of(p), out, acc, block, (struct matrix){0});
 }

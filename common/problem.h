@@ -41,8 +41,8 @@ TT_MAP int member_count(struct problem q) { return max_of(q.batch.count, 1); }
 /** The matrix that lies `member` strides after another. */
 TT_MAP struct matrix member_matrix(struct matrix m, int64_t stride, int member)
 {
-    /* One that is not read may be null, and C does not allow adding to a null pointer. */
-    m.data = (char *)((uintptr_t)m.data + (uintptr_t)(member * stride * size_of(m.type)));
+    if (m.data) /* one that is not read may be null, and C does not allow adding to that */
+        m.data += member * stride * size_of(m.type);
     return m;
 }
 

@@ -73,7 +73,7 @@ static double estimate(struct candidate c, struct shape s, int slices)
 static const struct kernel_kind *const kinds[][4] = {
     /* one slice, PARALLEL, SERIAL, STREAM_K */
     {&gemm_kind, &parallel_kind, &serial_kind, &stream_kind},
-    {&hopper_kind, &hopper_split_kind, NULL},
+    {&hopper_kind, &hopper_split_kind, NULL, &hopper_stream_kind},
     {&cpu_kind, &cpu_kind, &cpu_kind},
 };
 

@@ -45,6 +45,7 @@ const struct field policy_fields[] = {
     FIELD("store_buffers", policy, store_buffers, NUMBER_FIELD, NULL),
     FIELD("late_stores", policy, late_stores, FLAG_FIELD, NULL),
     FIELD("swap", policy, swap, FLAG_FIELD, NULL),
+    FIELD("warm_tiles", policy, warm_tiles, NUMBER_FIELD, NULL),
     FIELD("promote", policy, promote, FLAG_FIELD, NULL),
     FIELD("scales", policy, scales, CHOICE_FIELD, scales_choices),
     {0},

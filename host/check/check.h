@@ -122,7 +122,7 @@ extern const struct layer layer1, layer2, layer3, layer4, layer5, layer6;
 
 /** The drivers of the whole GEMMs, for tests and tools: layer 4's, and those of 5 and 6. */
 extern const struct driver gemm_driver, parallel_driver, serial_driver, stream_driver;
-extern const struct driver hopper_driver, hopper_split_driver;
+extern const struct driver hopper_driver, hopper_split_driver, hopper_stream_driver;
 
 /** A variant with a copy of these settings. */
 struct variant variant_of(const struct driver *driver, const char *name, const void *settings,
