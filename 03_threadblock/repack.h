@@ -9,7 +9,21 @@
  */
 #pragma once
 #include "../common/gpu_model.h"
-#include "../common/matrix.h"
+#include "../common/problem.h"
+
+/** One operand of a whole batch: `count` matrices, each `stride` elements after the last. */
+struct matrices {
+    struct matrix first;
+    int64_t stride;
+    int count;
+};
+
+/** An operand of a batch of so many members. If they share it, it is one matrix. */
+static inline struct matrices matrices_of(struct matrix first, int64_t stride, int members)
+{
+    bool several = stride != 0 && members > 1;
+    return (struct matrices){first, several ? stride : 0, several ? members : 1};
+}
 
 /**
  * Each warp of the repacking kernels moves a run of one row, 16 elements a lane. With so many
@@ -17,8 +31,20 @@
  */
 enum { REPACK_WARPS = 8, REPACK_EACH = 16, REPACK_RUN = REPACK_EACH * WARP_SIZE };
 
+/** each * count, or a number that is beyond every limit if that would overflow. */
+static inline int64_t saturated_product(int64_t each, int count)
+{
+    return each <= INT64_MAX / count ? each * count : INT64_MAX;
+}
+
 /** The runs in one row of a matrix. */
 TT_MAP int runs_in_row(struct matrix m) { return ceil_div(stored_size(m).column, REPACK_RUN); }
+
+/** The runs in all rows of all members. */
+static inline int64_t run_count(struct matrices m)
+{
+    return saturated_product((int64_t)stored_size(m.first).row * runs_in_row(m.first), m.count);
+}
 
 /** Whether a kernel can take this matrix as it is, `vector` elements at a time. */
 static inline bool fits_vectors(struct matrix m, int vector)
@@ -29,6 +55,13 @@ static inline bool fits_vectors(struct matrix m, int vector)
     int bytes = min_of(vector * size_of(m.type), MAX_VECTOR_BYTES);
     return (uintptr_t)m.data % (unsigned)bytes == 0 && stored.column % vector == 0 &&
            (stored.row == 1 || m.ld * size_of(m.type) % bytes == 0);
+}
+
+/** Whether that holds for every member. It does if it holds for the first two. */
+static inline bool all_fit_vectors(struct matrices m, int vector)
+{
+    return fits_vectors(m.first, vector) &&
+           fits_vectors(member_matrix(m.first, m.stride, 1), vector);
 }
 
 /** The packed form of a matrix, with no memory yet. Its rows start on cache lines. */
@@ -43,4 +76,17 @@ TT_MAP struct matrix packed_like(struct matrix m)
 TT_MAP int64_t packed_bytes(struct matrix packed)
 {
     return stored_size(packed).row * packed.ld * size_of(packed.type);
+}
+
+/** The packed form of a batch's matrices, one straight after another, with no memory yet. */
+static inline struct matrices all_packed_like(struct matrices m)
+{
+    struct matrix first = packed_like(m.first);
+    return matrices_of(first, stored_size(first).row * first.ld, m.count);
+}
+
+/** The bytes of those. */
+static inline int64_t all_packed_bytes(struct matrices packed)
+{
+    return saturated_product(packed_bytes(packed.first), packed.count);
 }

@@ -8,60 +8,69 @@
 /* ---- repack.cu ---- */
 
 /** Moves one warp's run. Rows of `to` are filled with zeros up to `length`. */
-static void move_run_twin(enum type t, struct matrix to, struct matrix from, int64_t length,
+static void move_run_twin(enum type t, struct matrices to, struct matrices from, int64_t length,
                           int64_t run)
 {
-    int64_t row = run / runs_in_row(from), start = run % runs_in_row(from) * REPACK_RUN;
+    int runs = runs_in_row(from.first), rows = stored_size(from.first).row;
+    int64_t member = run / runs / rows, row = run / runs % rows, start = run % runs * REPACK_RUN;
+    const char *source =
+        from.first.data + (member * from.stride + row * from.first.ld) * size_of(t);
+    char *target = to.first.data + (member * to.stride + row * to.first.ld) * size_of(t);
     for (int lane = 0; lane < WARP_SIZE; lane++) {
         int64_t first = start + lane;
         for (int64_t e = first; e < first + REPACK_RUN && e < length; e += WARP_SIZE) {
-            bool stored = e < stored_size(from).column;
-            element_set(t, to.data, row * to.ld + e,
-                        stored ? element_get(t, from.data, row * from.ld + e) : 0);
+            bool stored = e < stored_size(from.first).column;
+            element_set(t, target, e, stored ? element_get(t, source, e) : 0);
         }
     }
 }
 
 /** Every warp of the grid. */
-static void move_any_twin(struct matrix to, struct matrix from, int64_t length)
+static void move_any_twin(struct matrices to, struct matrices from, int64_t length)
 {
-    for (int64_t run = 0; run < (int64_t)stored_size(from).row * runs_in_row(from); run++)
-        move_run_twin(from.type, to, from, length, run);
+    for (int64_t run = 0; run < run_count(from); run++)
+        move_run_twin(from.first.type, to, from, length, run);
 }
 
 /** Fills `packed` from `loose`, and its padding with zeros. */
-static void pack_twin(struct matrix packed, struct matrix loose)
+static void pack_twin(struct matrices packed, struct matrices loose)
 {
-    move_any_twin(packed, loose, packed.ld);
+    move_any_twin(packed, loose, packed.first.ld);
 }
 
 /** Copies the elements of `packed` to `loose`, and leaves the gaps between its rows alone. */
-static void unpack_twin(struct matrix packed, struct matrix loose)
+static void unpack_twin(struct matrices packed, struct matrices loose)
 {
-    move_any_twin(loose, packed, stored_size(loose).column);
+    move_any_twin(loose, packed, stored_size(loose.first).column);
 }
 
 /* ---- What a launcher does for the kernels ---- */
 
-struct matrix packed_output(struct scratch *scratch, struct matrix m, int vector)
+struct matrices packed_output(struct scratch *scratch, struct matrices m, int vector)
 {
-    if (fits_vectors(m, vector))
+    if (all_fit_vectors(m, vector))
         return m;
-    m = packed_like(m);
-    m.data = allocate_scratch(scratch, packed_bytes(m));
+    m = all_packed_like(m);
+    m.first.data = allocate_scratch(scratch, all_packed_bytes(m));
     return m;
 }
 
-struct matrix packed_input(struct scratch *scratch, struct matrix m, int vector)
+struct matrices packed_input(struct scratch *scratch, struct matrices m, int vector)
 {
-    struct matrix packed = packed_output(scratch, m, vector);
-    if (!scratch->failed && packed.data != m.data)
+    struct matrices packed = packed_output(scratch, m, vector);
+    if (!scratch->failed && packed.first.data != m.first.data)
         pack_twin(packed, m);
     return packed;
 }
 
+void unpack_matrices(const struct scratch *scratch, struct matrices packed,
+                     struct matrices original)
+{
+    if (!scratch->failed && packed.first.data != original.first.data)
+        unpack_twin(packed, original);
+}
+
 void unpack_result(const struct scratch *scratch, struct matrix packed, struct matrix original)
 {
-    if (!scratch->failed && packed.data != original.data)
-        unpack_twin(packed, original);
+    unpack_matrices(scratch, matrices_of(packed, 0, 1), matrices_of(original, 0, 1));
 }

@@ -9,10 +9,13 @@
 
 bool borrow(struct repacking *r, char **memory, int64_t bytes)
 {
-    assert(r->count < MAX_BORROWED);
-    if (!r->device->allocate(r->device, memory, (size_t)bytes, r->error))
-        return false;
-    r->borrowed[r->count++] = *memory;
+    if (r->next == r->count) {
+        assert(r->count < MAX_BORROWED);
+        if (!r->device->allocate(r->device, &r->borrowed[r->count], (size_t)bytes, r->error))
+            return false;
+        r->count++;
+    }
+    *memory = r->borrowed[r->next++];
     return true;
 }
 
@@ -28,38 +31,46 @@ void give_back(struct repacking *r)
 {
     while (r->count > 0)
         r->device->release(r->device, r->borrowed[--r->count]);
+    r->next = 0;
 }
 
-static bool launch_repack(struct repacking *r, void *kernel, struct matrix packed,
-                          struct matrix loose)
+static bool launch_repack(struct repacking *r, void *kernel, struct matrices packed,
+                          struct matrices loose)
 {
-    int64_t runs = (int64_t)stored_size(loose).row * runs_in_row(loose);
+    int64_t runs = run_count(loose);
     void *arguments[] = {&packed, &loose};
     if (runs > INT_MAX)
-        return fail(r->error, "a %d x %d matrix is too large to repack", loose.rows, loose.columns);
+        return fail(r->error, "%d x %d elements, %d times, are too many to repack",
+                    loose.first.rows, loose.first.columns, loose.count);
     return r->device->launch(
         r->device, kernel,
         launch_of(ceil_div((int)runs, REPACK_WARPS), REPACK_WARPS * WARP_SIZE, 0, arguments),
         r->error);
 }
 
-bool repack_output(struct repacking *r, struct matrix *m, int vector)
+bool repack_output(struct repacking *r, struct matrices *m, int vector)
 {
-    if (fits_vectors(*m, vector))
+    if (all_fit_vectors(*m, vector))
         return true;
-    *m = packed_like(*m);
-    return borrow(r, &m->data, packed_bytes(*m));
+    *m = all_packed_like(*m);
+    return borrow(r, &m->first.data, all_packed_bytes(*m));
 }
 
-bool repack_input(struct repacking *r, struct matrix *m, int vector)
+bool repack_input(struct repacking *r, struct matrices *m, int vector)
 {
-    struct matrix loose = *m;
-    if (fits_vectors(loose, vector))
+    struct matrices loose = *m;
+    if (all_fit_vectors(loose, vector))
         return true;
     return repack_output(r, m, vector) && launch_repack(r, r->kernels->pack, *m, loose);
 }
 
+bool unpack_batch(struct repacking *r, struct matrices packed, struct matrices original)
+{
+    return packed.first.data == original.first.data ||
+           launch_repack(r, r->kernels->unpack, packed, original);
+}
+
 bool unpack_output(struct repacking *r, struct matrix packed, struct matrix original)
 {
-    return packed.data == original.data || launch_repack(r, r->kernels->unpack, packed, original);
+    return unpack_batch(r, matrices_of(packed, 0, 1), matrices_of(original, 0, 1));
 }

@@ -15,6 +15,7 @@ struct repacking {
     const struct kernels *kernels;
     struct error *error;
     int count;
+    int next; /**< what borrow() hands out next. Setting it back hands the same memory out again. */
     char *borrowed[MAX_BORROWED];
 };
 
@@ -28,10 +29,13 @@ bool borrow_flags(struct repacking *r, char **flags, int64_t bytes);
 void give_back(struct repacking *r);
 
 /** Replaces an input by a packed copy, unless a kernel can take it `vector` elements at a time. */
-bool repack_input(struct repacking *r, struct matrix *m, int vector);
+bool repack_input(struct repacking *r, struct matrices *m, int vector);
 
 /** Likewise for an output, whose elements need no copying yet. */
-bool repack_output(struct repacking *r, struct matrix *m, int vector);
+bool repack_output(struct repacking *r, struct matrices *m, int vector);
 
-/** Copies what repack_output() made of a matrix back to it, if it made anything. */
+/** Copies what repack_output() made of an output back to it, if it made anything. */
+bool unpack_batch(struct repacking *r, struct matrices packed, struct matrices original);
+
+/** The same for a single matrix. */
 bool unpack_output(struct repacking *r, struct matrix packed, struct matrix original);

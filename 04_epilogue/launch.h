@@ -4,7 +4,10 @@
  *
  * Every kind takes the same steps: check the problem, borrow a workspace, repack what vectors
  * cannot reach, queue the kernels, unpack D, and give the memory back. What differs stands in the
- * kind's row, in its own layer: gemm_kind here, and two more in each of layers 5 and 6.
+ * kind's row, in its own layer: gemm_kind here, and more in layers 5 and 6.
+ *
+ * A batch is checked and repacked as a whole. Some kinds then take it in one launch, and the others
+ * a member at a time.
  */
 #pragma once
 #include "../03_threadblock/repacking.h"
@@ -18,7 +21,8 @@ struct gemm_run {
     int slices; /**< of k; 1 if the kind does not split it */
     struct problem q;
     struct matrix workspace;  /**< give it data to look at it afterwards; else some is borrowed */
-    struct matrix records[2]; /**< for the check: if they have data, they receive the insides */
+    struct matrix records[2]; /**< for the check: with data, they get one product's insides */
+    bool legal;               /**< whether the policy is known to obey its kind's rules */
 };
 
 /** One row of the table of kernels. */
