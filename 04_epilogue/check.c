@@ -9,6 +9,8 @@
 #include "gemm_rules.h"
 #include "storer.h"
 
+#include <string.h>
+
 /** ReLU's threshold. It is not 0, so that a kernel which ignores it fails. */
 static const double threshold = -0.125;
 
@@ -33,6 +35,7 @@ void plan_with_workspace(struct trial *t)
     plan_gemm(t);
     struct gemm_run run = {t->variant->driver->kind, policy_of(t->variant), t->c.slices,
                            .q = {.a = t->slot[SLOT_A].m, .b = t->slot[SLOT_B].m}};
+    run.q.batch.count = run.kind->batches ? t->c.members : 1;
     /* A row's last vector is stored whole, so the gaps are written. */
     if (run.kind->limits(&run, &refusal))
         t->slot[SLOT_INSIDES] =
@@ -50,6 +53,9 @@ static struct problem problem_of(const struct trial *t, const struct matrix *m)
                         {bits_of(compute, t->c.alpha), NULL},
                         {bits_of(compute, t->c.beta), NULL},
                         .threshold = bits_of(compute, t->c.relu_at_zero ? 0 : threshold)};
+    const struct buffer *b = t->slot;
+    q.batch = (struct strided_batch){t->c.members,     b[SLOT_A].stride, b[SLOT_B].stride,
+                                     b[SLOT_C].stride, b[SLOT_D].stride, b[SLOT_BIAS].stride};
     if (t->c.by_pointer) { /* with other values beside them, to show that the pointers win */
         q.alpha = (struct scalar){bits_of(compute, 99), address_of(m[SLOT_SCALARS], at(0, 0))};
         q.beta = (struct scalar){0, address_of(m[SLOT_SCALARS], at(0, 1))};
@@ -95,8 +101,20 @@ bool trial_launch(const struct trial *t, const struct matrix *m, const struct de
 
 bool whole_reference(const struct trial *t, const struct matrix *m, struct reference *r)
 {
-    return reference_compute(r,
-                             gemm_reference(policy_of(t->variant), problem_of(t, m), t->c.slices));
+    struct problem q = problem_of(t, m);
+    size_t elements = (size_t)q.d.rows * (size_t)q.d.columns;
+    bool ok = reference_allocate(r, member_count(q) * q.d.rows, q.d.columns);
+    for (int member = 0; ok && member < member_count(q); member++) {
+        struct reference one = {0};
+        ok = reference_compute(
+            &one, gemm_reference(policy_of(t->variant), member_of(q, member), t->c.slices));
+        if (ok) {
+            memcpy(r->value + (size_t)member * elements, one.value, elements * sizeof(double));
+            memcpy(r->bound + (size_t)member * elements, one.bound, elements * sizeof(double));
+        }
+        reference_free(&one);
+    }
+    return ok;
 }
 
 void say_gemm_owner(struct error *text, struct policy p, struct shape problem, struct coord element)

@@ -43,6 +43,9 @@ struct test_case {
     int seed;
     int max_blocks;  /**< where it is not zero, a persistent kernel has no more blocks than this */
     bool no_insides; /**< whether the kernel runs as the library's does, with nothing to record */
+    int members;     /**< of a batch, for a whole GEMM with no insides; 0 is a single product */
+    int member_gap;  /**< elements between one member's last row, with its gap, and the next's */
+    bool shared[SLOTS];          /**< the inputs of which a batch has only one */
     const char *const *policies; /**< those that run it unasked, ending in a null; null for all */
 };
 
@@ -87,7 +90,7 @@ struct driver {
                    const struct kernels *, struct error *);
     /** Below layer 4, where kernels store no D: puts it together from their accumulators. */
     void (*gather)(const struct trial *, const struct matrix *m);
-    /** Computes the reference for D. */
+    /** Computes the reference for D: in a batch, each member's below the last's. */
     bool (*reference)(const struct trial *, const struct matrix *m, struct reference *);
     /** Adds to a message who owns an element of an output. */
     void (*owner)(const struct trial *, enum slot, struct coord, struct error *);
