@@ -42,7 +42,11 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY.block),
                 add_peers(p.block.warp.acc, f, slot, warps, segment.peers, acc, words, lane);
             epilogue(p, output_of(p, q, origin, thread), acc, shared, thread, no_record);
         } else {
-            leave_sums(f, slot, acc, words, lane);
+            /* Adding to +0 changes no result, but frees the main loop from having its accumulators
+             * side by side for vector stores: see store_apart(). */
+            uint32_t sums[MAX_WORDS] = {0};
+            add_accumulators(p.block.warp.acc, sums, acc, accumulator_count(p.block.warp));
+            leave_sums(f, slot, sums, words, lane);
         }
         __syncthreads(); /* write after read: the next segment's copies, from this one's reads */
     }

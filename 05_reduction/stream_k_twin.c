@@ -31,8 +31,14 @@ static void gemm_stream_twin(struct gemm_policy p, struct twin_grid grid, struct
                     out[thread] = output_of_twin(p, q, origin, thread);
                 epilogue_twin(p, out, acc, block, (struct matrix){0});
             } else {
-                for (int warp = 0; warp < warps; warp++)
-                    leave_sums_twin(f, index * warps + warp, &acc[warp], words);
+                struct warp_registers *sums = each_warp(&block, sizeof *sums);
+                for (int warp = 0; warp < warps; warp++) {
+                    for (int lane = 0; lane < WARP_SIZE; lane++)
+                        add_accumulators_twin(p.block.warp.acc, sums[warp].lane[lane],
+                                              acc[warp].lane[lane],
+                                              accumulator_count(p.block.warp));
+                    leave_sums_twin(f, index * warps + warp, &sums[warp], words);
+                }
             }
             /* __syncthreads(), write after read: this segment's reads have ended. */
         }
