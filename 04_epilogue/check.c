@@ -27,6 +27,12 @@ void plan_gemm(struct trial *t)
     trial_operand(t, SLOT_SCALARS, "alpha and beta", p.epilogue.compute, ROW_MAJOR, 1, 2);
     if (p.epilogue.bias)
         trial_operand(t, SLOT_BIAS, "the bias", p.epilogue.compute, ROW_MAJOR, 1, s.n);
+    if (p.scales != NO_SCALES) { /* one layout of each */
+        struct shape counts = scale_counts(p, s);
+        t->c.shared[SLOT_SCALE_A] = t->c.shared[SLOT_SCALE_B] = true;
+        trial_operand(t, SLOT_SCALE_A, "A's scales", F32, COLUMN_MAJOR, counts.m, counts.k);
+        trial_operand(t, SLOT_SCALE_B, "B's scales", F32, ROW_MAJOR, counts.k, counts.n);
+    }
 }
 
 void plan_with_workspace(struct trial *t)
@@ -52,7 +58,9 @@ static struct problem problem_of(const struct trial *t, const struct matrix *m)
                         m[SLOT_BIAS],
                         {bits_of(compute, t->c.alpha), NULL},
                         {bits_of(compute, t->c.beta), NULL},
-                        .threshold = bits_of(compute, t->c.relu_at_zero ? 0 : threshold)};
+                        .threshold = bits_of(compute, t->c.relu_at_zero ? 0 : threshold),
+                        .scale_a = m[SLOT_SCALE_A],
+                        .scale_b = m[SLOT_SCALE_B]};
     const struct buffer *b = t->slot;
     q.batch = (struct strided_batch){t->c.members,     b[SLOT_A].stride, b[SLOT_B].stride,
                                      b[SLOT_C].stride, b[SLOT_D].stride, b[SLOT_BIAS].stride};

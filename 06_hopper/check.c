@@ -76,7 +76,7 @@ static int variants(struct variant *list)
         list[count++] = variant_of(&hopper_driver, (*p)->name, *p, sizeof **p);
         if (*p == &hopper_f16_square || *p == &hopper_bf16_relu_rc)
             list[count++] = variant_of(&hopper_split_driver, (*p)->name, *p, sizeof **p);
-        if (*p == &hopper_bf16_swapped || *p == &hopper_bf16_relu_rc)
+        if (*p == &hopper_bf16_swapped || *p == &hopper_e4m3_blocks || *p == &hopper_bf16_relu_rc)
             list[count++] = variant_of(&hopper_stream_driver, (*p)->name, *p, sizeof **p);
     }
     return count;

@@ -6,6 +6,7 @@
 #include "hopper_launch.h"
 
 #include "../05_reduction/stream_k_launch.h"
+#include "../common/formats.h"
 #include "hopper_twin.h"
 #include "tensor_maps.h"
 
@@ -29,9 +30,34 @@ static bool check_items(const struct gemm_run *run, int slices, struct error *er
            fail(error, "%d x %d is more tiles than a kernel can count", s.m, s.n);
 }
 
+static bool check_scale(const char *name, struct matrix m, struct coord size, bool needed,
+                        struct error *error)
+{
+    if (!m.data && !needed)
+        return true;
+    if (!m.data || m.type != F32 || m.rows != size.row || m.columns != size.column)
+        return fail(error, "the scales of %s must be %d x %d f32, and are %d x %d %s", name,
+                    size.row, size.column, m.data ? m.rows : 0, m.data ? m.columns : 0,
+                    type_name(m.type));
+    return m.ld >= stored_size(m).column ||
+           fail(error, "the scales of %s have a leading dimension of %lld, and need at least %d",
+                name, (long long)m.ld, stored_size(m).column);
+}
+
+static bool check_scales(struct policy p, struct problem q, struct error *error)
+{
+    struct shape s = shape_of(q), counts = scale_counts(p, s);
+    bool needed =
+        p.scales == BLOCK_SCALES && min_of(s.m, min_of(s.n, s.k)) > 0 && reads_operands(p, q);
+    return p.scales == NO_SCALES ||
+           (check_scale("A", q.scale_a, at(counts.m, counts.k), needed, error) &&
+            check_scale("B", q.scale_b, at(counts.k, counts.n), needed, error));
+}
+
 static bool limits(const struct gemm_run *run, struct error *error)
 {
-    return (run->slices == 1 || check_slices(run, error)) && check_items(run, run->slices, error);
+    return (run->slices == 1 || check_slices(run, error)) && check_items(run, run->slices, error) &&
+           check_scales(run->p, run->q, error);
 }
 
 /** Describes `count` matrices to the TMA, which lie `stride` elements apart. */
@@ -170,7 +196,8 @@ const struct kernel_kind hopper_split_kind = {
 /** For Stream-K, `slices` counts clusters. */
 static bool stream_limits(const struct gemm_run *run, struct error *error)
 {
-    return check_stream(run, error) && check_items(run, 1, error);
+    return check_stream(run, error) && check_items(run, 1, error) &&
+           check_scales(run->p, run->q, error);
 }
 
 static struct matrix stream_workspace(const struct gemm_run *run)

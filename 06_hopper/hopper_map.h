@@ -43,10 +43,28 @@ TT_MAP int launch_registers(struct policy p)
     return 512 / (hopper_threads(p) / WARPGROUP_SIZE) / 8 * 8;
 }
 
+/** With promotion, a K tile's sums need registers too, so a wide tile goes in halves. */
+enum { MAX_PROMOTION_PARTS = 2, MAX_PROMOTED_WIDTH = 192 };
+
+/** How many parts, side by side. */
+TT_MAP int promotion_parts(struct policy p) { return ceil_div(p.block.tile.n, MAX_PROMOTED_WIDTH); }
+
+/** A lane's sums in one part, or 0 if there is no promotion. */
+TT_MAP int promoted_count(struct policy p)
+{
+    return p.promote ? accumulator_count(p.block.warp) / promotion_parts(p) : 0;
+}
+
+/** The registers that a lane needs for sums. */
+TT_MAP int sum_registers(struct policy p)
+{
+    return accumulator_count(p.block.warp) + promoted_count(p);
+}
+
 /** Whether the producer hands registers to the consumers. With few sums there are enough anyway. */
 TT_MAP bool trades_registers(struct policy p)
 {
-    return p.block.tile.m > WGMMA_M && p.block.tile.m * p.block.tile.n > 128 * 128;
+    return p.block.tile.m > WGMMA_M && p.block.tile.m * sum_registers(p) > 128 * 64;
 }
 
 /** What it keeps, if so. */
@@ -109,7 +127,7 @@ TT_MAP bool stores_late(struct policy p)
 {
     int words = output_boxes(p).count * box_words(p);
     return p.late_stores && words <= MAX_HELD_WORDS &&
-           accumulator_count(p.block.warp) + words + OTHER_REGISTERS <= consumer_registers(p);
+           sum_registers(p) + words + OTHER_REGISTERS <= consumer_registers(p);
 }
 
 /** K tiles from one late store to the next. On an H100, 1 is a little slower, and 4 no faster. */
@@ -252,6 +270,24 @@ TT_MAP struct work segment_work(struct policy p, struct shape problem, struct st
                      segment.peers,
                      finishes(s, segment)};
     return w;
+}
+
+/** Which of its two rows a lane's accumulator lies in. */
+TT_MAP int half_of(int accumulator) { return accumulator / 2 % 2; }
+
+/** Where A's block scale lies for one of those rows, in a K tile of some work. */
+TT_MAP struct coord scale_a_coord(struct policy p, struct work work, int tile, int thread, int half)
+{
+    struct coord held = plus(warp_origin(p.block, thread / WARP_SIZE),
+                             accumulator_coord(p.block.warp, thread % WARP_SIZE, 2 * half));
+    return at(work.origin.row + held.row, work.k.begin / SCALE_BLOCK + tile);
+}
+
+/** Likewise B's, for one part of the tile. */
+TT_MAP struct coord scale_b_coord(struct policy p, struct work work, int tile, int part)
+{
+    int column = work.origin.column + part * p.block.tile.n / promotion_parts(p);
+    return at(work.k.begin / SCALE_BLOCK + tile, column / SCALE_BLOCK);
 }
 
 /** For the checks, if they have data: a row for each consumer thread, and one for each work. */

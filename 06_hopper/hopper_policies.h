@@ -136,11 +136,44 @@ TT_CONST struct policy hopper_bf16_swapped = {
     .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .late_stores = true, .swap = true, .warm_tiles = 4};
 
+/** fp8, with all of k in the tensor cores: hopper_f16_fast's bytes, and so twice its k. */
+TT_CONST struct policy hopper_e4m3_fast = {
+    .name = "hopper_e4m3_fast",
+    .block = {.warp = {.in = E4M3, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128}, .op = MMA,
+                       .swizzle = true},
+              .tile = {128, 256, 128}, .stages = 4, .vector_a = 16, .vector_b = 16,
+              .group_width = 8},
+    .epilogue = {.out = BF16, .vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .late_stores = true, .scales = TENSOR_SCALES};
+
+/** With promotion, whose second set of sums takes the registers that late stores had. */
+TT_CONST struct policy hopper_e4m3_promoted = {
+    .name = "hopper_e4m3_promoted",
+    .block = {.warp = {.in = E4M3, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128}, .op = MMA,
+                       .swizzle = true},
+              .tile = {128, 256, 128}, .stages = 4, .vector_a = 16, .vector_b = 16,
+              .group_width = 8},
+    .epilogue = {.out = BF16, .vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .promote = true, .scales = TENSOR_SCALES};
+
+/** With block scales. */
+TT_CONST struct policy hopper_e4m3_blocks = {
+    .name = "hopper_e4m3_blocks",
+    .block = {.warp = {.in = E4M3, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128}, .op = MMA,
+                       .swizzle = true},
+              .tile = {128, 256, 128}, .stages = 4, .vector_a = 16, .vector_b = 16,
+              .group_width = 8},
+    .epilogue = {.out = BF16, .vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .promote = true, .scales = BLOCK_SCALES};
+
 /** The table, ending in a null. */
 static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
     &hopper_cluster, &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
     &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr,
-    &hopper_bf16_swapped, NULL};
+    &hopper_bf16_swapped, &hopper_e4m3_fast, &hopper_e4m3_promoted, &hopper_e4m3_blocks, NULL};
 
 /* clang-format on */

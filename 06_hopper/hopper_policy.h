@@ -43,6 +43,14 @@ struct policy {
  * That is why counts and choices take one byte each, in every part. */
 static_assert(sizeof(struct policy) <= 128, "a policy must fit in 128 bytes");
 
+/** The sizes of a problem's scales: A's are m x k, and B's k x n. */
+TT_MAP struct shape scale_counts(struct policy p, struct shape problem)
+{
+    struct shape one = {1, 1, 1}, blocks = {problem.m, ceil_div(problem.n, SCALE_BLOCK),
+                                            ceil_div(problem.k, SCALE_BLOCK)};
+    return p.scales == BLOCK_SCALES ? blocks : one;
+}
+
 /** What layers 4 and 5 see of a policy. */
 TT_MAP struct gemm_policy gemm_policy_of(struct policy p)
 {

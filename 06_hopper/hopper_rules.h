@@ -61,11 +61,37 @@ TT_MAP struct refusal wgmma_refusal(struct policy p)
     return accept_policy();
 }
 
+/** Whether it can have its promotion and its scales. */
+TT_MAP struct refusal fp8_refusal(struct policy p)
+{
+    struct shape t = p.block.tile;
+    if (!is_fp8(p.block.warp.in) && (p.promote || p.scales != NO_SCALES))
+        return refuse("promote and scales are for fp8", 0, 0, 0);
+    if (p.scales == TENSOR_SCALES && (p.epilogue.compute != F32 || p.epilogue.output == CONVERT))
+        return refuse("tensor scales multiply alpha, so they need one, in f32", 0, 0, 0);
+    if (p.scales == BLOCK_SCALES &&
+        (!p.promote || p.swap || t.k != SCALE_BLOCK || !divides(t.n, 2 * SCALE_BLOCK)))
+        return refuse("block scales need promote=1, swap=0, and a tile that is %d deep and a power "
+                      "of two wide",
+                      SCALE_BLOCK, 0, 0);
+    if (p.promote && (p.load_path != WARP_SPECIALIZED || t.n / promotion_parts(p) % 16 != 0))
+        return refuse("promotion needs load_path=warp_specialized; and a tile over %d wide goes in "
+                      "halves, which must be multiples of 16",
+                      MAX_PROMOTED_WIDTH, 0, 0);
+    if (p.promote && sum_registers(p) + WGMMA_SPARE_REGISTERS > consumer_registers(p))
+        return refuse("with promotion, a tile %d wide needs %d registers a thread for its sums, "
+                      "which leaves too few of %d",
+                      t.n, sum_registers(p), consumer_registers(p));
+    return accept_policy();
+}
+
 /** Why a policy cannot run on Hopper, if it cannot. */
 TT_MAP struct refusal hopper_refusal(struct policy p)
 {
     if (wgmma_refusal(p).why)
         return wgmma_refusal(p);
+    if (fp8_refusal(p).why)
+        return fp8_refusal(p);
     int least = p.load_path == WARP_SPECIALIZED ? 2 : 1,
         most = p.load_path == THREAD_COPY ? 1 : MAX_RING_STAGES;
     if (p.block.stages < least || p.block.stages > most)
@@ -103,6 +129,8 @@ TT_MAP struct refusal hopper_stream_refusal(struct policy p)
 /** Why it cannot have parallel split-K, if it cannot. */
 TT_MAP struct refusal hopper_split_refusal(struct policy p)
 {
+    if (p.scales != NO_SCALES)
+        return refuse("parallel split-K takes no scales: use Stream-K", 0, 0, 0);
     return hopper_stream_refusal(p).why ? hopper_stream_refusal(p)
                                         : hopper_refusal(hopper_partial_policy(p));
 }

@@ -28,7 +28,7 @@ static bool hopper_gemm_twin(struct policy p, struct twin_grid grid, const struc
                              struct problem q, struct hopper_record record)
 {
     struct hopper_job job = {maps, as_multiplied(p, q), .slices = 1, .record = record};
-    job_read_scalars_twin(p.epilogue, &job);
+    job_read_scalars_twin(p, &job);
     bool ended = true;
 #pragma omp parallel for num_threads(grid.sms) schedule(dynamic) reduction(& : ended)
     for (int index = 0; index < grid.blocks; index++) {
@@ -52,7 +52,7 @@ static bool hopper_slices_twin(struct policy whole, struct twin_grid grid,
 {
     struct policy p = hopper_partial_policy(whole);
     struct hopper_job job = {maps, as_multiplied(p, q), .slices = slices};
-    job_read_scalars_twin(whole.epilogue, &job);
+    job_read_scalars_twin(whole, &job);
     bool ended = true;
 #pragma omp parallel for num_threads(grid.sms) schedule(dynamic) reduction(& : ended)
     for (int index = 0; index < grid.blocks; index++) {
@@ -73,7 +73,7 @@ static bool hopper_stream_k_twin(struct policy p, struct twin_grid grid,
 {
     struct hopper_job job = {
         maps, as_multiplied(p, q), .slices = 1, .streams = true, .stream = stream, .fixup = fixup};
-    job_read_scalars_twin(p.epilogue, &job);
+    job_read_scalars_twin(p, &job);
     bool ended = true;
 #pragma omp parallel for num_threads(grid.sms) schedule(monotonic : dynamic) reduction(& : ended)
     for (int index = 0; index < grid.blocks; index++) {

@@ -21,11 +21,21 @@ struct hopper_job {
     struct fixup fixup;
 };
 
-/** Reads the scalars. The last kernel may have written them, so it follows pdl_wait(). */
-TT_DEVICE void job_read_scalars(struct epilogue_policy p, struct hopper_job *job)
+/** The scale of a whole matrix. */
+TT_DEVICE uint64_t tensor_scale(struct matrix m)
 {
-    job->params = output_params_of(p, job->q);
-    job->multiplies = needed_slice(p, job->params, whole_k(shape_of(job->q).k)).end > 0;
+    return m.data ? load_element(F32, m.data) : __float_as_uint(1);
+}
+
+/** Reads the scalars. The last kernel may have written them, so it follows pdl_wait(). */
+TT_DEVICE void job_read_scalars(struct policy p, struct hopper_job *job)
+{
+    job->params = output_params_of(p.epilogue, job->q);
+    if (p.scales == TENSOR_SCALES && !is_zero(F32, job->params.alpha))
+        job->params.alpha =
+            multiply(F32, job->params.alpha,
+                     multiply(F32, tensor_scale(job->q.scale_a), tensor_scale(job->q.scale_b)));
+    job->multiplies = needed_slice(p.epilogue, job->params, whole_k(shape_of(job->q).k)).end > 0;
 }
 
 /** Where this block's items end. With Stream-K, its segment i counts as the item of wave i. */

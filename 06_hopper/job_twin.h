@@ -68,6 +68,10 @@ void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *
 void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
                 uint64_t b, bool accumulate);
 
+/** n columns of a stage's product, in a warpgroup. It adds to `sums`, or replaces them. */
+void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const char *shared,
+                           int stage, int column, int n, bool accumulate, int warpgroup);
+
 /** Adds a whole stage's product to one warpgroup's part of the block's accumulators. */
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
                              int stage, int warpgroup);
@@ -96,7 +100,7 @@ struct hopper_job {
 };
 
 /** Reads the scalars. */
-void job_read_scalars_twin(struct epilogue_policy p, struct hopper_job *job);
+void job_read_scalars_twin(struct policy p, struct hopper_job *job);
 
 /** Where this block's items end. */
 int job_items_twin(struct policy p, const struct hopper_job *job);
@@ -130,6 +134,13 @@ void ring_init_twin(struct policy p, char *shared, struct shape problem);
 /** Fills a stage, or this block's share of it. */
 void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, struct work work,
                     int tile);
+
+/** Says that one warp has finished with a stage, to each block whose producer writes to it. */
+void release_stage_twin(struct policy p, char *shared, int stage);
+
+/** In place of warpgroup_multiply_twin(): adds a stage's product in parts, and releases it. */
+void promote_stage_twin(struct policy p, const struct hopper_job *job, struct work work, int tile,
+                        struct warp_registers *acc, int stage, int warpgroup);
 
 /** One block, which takes one tile. Returns false if it would wait for ever. */
 bool tma_ring_block_twin(struct policy p, const struct hopper_job *job, struct block block);

@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     pdl_wait();
     pdl_launch_dependents();
 
-    job_read_scalars(p.epilogue, &job);
+    job_read_scalars(p, &job);
     switch (p.load_path) {
     case THREAD_COPY: thread_copy_block(p, &job, thread); break;
     case TMA_RING: tma_ring_block(p, &job, thread); break;

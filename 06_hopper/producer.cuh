@@ -9,7 +9,7 @@
 #pragma once
 #include "../05_reduction/fixup.cuh"
 #include "late_stores.cuh"
-#include "ring.cuh"
+#include "promotion.cuh"
 
 /** The first item of this block's cluster. */
 TT_DEVICE int first_item(struct policy p) { return (int)(blockIdx.x / (unsigned)p.cluster); }
@@ -51,15 +51,6 @@ TT_DEVICE void produce(struct policy p, const struct hopper_job *job, int items)
     }
 }
 
-/** Says that this warp has finished with a stage, to each block whose producer writes to it. */
-TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
-{
-    if (p.cluster == 1 && lane == 0)
-        barrier_arrive(empty_barrier(p, shared, stage));
-    if (p.cluster > 1 && lane < p.cluster)
-        barrier_arrive_at(empty_barrier(p, shared, stage), lane);
-}
-
 /** One tile's main loop. It keeps one product queued behind the one that is running. */
 TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, struct work work,
                              uint32_t *acc, struct ring_position *position, struct held_rows *held,
@@ -87,6 +78,29 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
     }
 }
 
+/** The same with promotion, where no product is left running. Scales are read a K tile ahead. */
+TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, struct work work,
+                             uint32_t *acc, struct ring_position *position, struct held_rows *held,
+                             int thread)
+{
+    struct block_scales next = load_block_scales(p, job, work, 0, thread);
+    TT_NO_UNROLL
+    for (int tile = 0; tile < k_tiles(p, work); tile++) {
+        struct block_scales scales = next;
+        next = load_block_scales(p, job, work, tile + 1, thread);
+        /* Read after write: the TMA's bytes have landed. */
+        barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
+        if (job->record.stages.data && tile == k_tiles(p, work) - 1) {
+            record_stage(p, job->record, work, job->shared, position->stage, thread);
+            __syncwarp(); /* write after read: one lane speaks for all that have read the stage */
+        }
+        promote_stage(p, job, acc, position->stage, scales, thread);
+        ring_advance(p, position);
+        if (tile % TILES_PER_BOX == 0)
+            store_held_box(p, job, held, thread);
+    }
+}
+
 /** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */
 TT_DEVICE void join_sums(struct policy p, const struct hopper_job *job, struct work work,
                          uint32_t *acc, int thread)
@@ -110,7 +124,10 @@ TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items,
         struct work work = job_work(p, job, item);
         uint32_t acc[MAX_WORDS] = {0};
         pin_registers(acc, accumulator_count(p.block.warp));
-        consume_tiles(p, job, work, acc, &position, &held, thread);
+        if (p.promote)
+            promote_tiles(p, job, work, acc, &position, &held, thread);
+        else
+            consume_tiles(p, job, work, acc, &position, &held, thread);
         while (held.boxes_left > 0) /* K was too short for them all */
             store_held_box(p, job, &held, thread);
         held = {}; /* so the compiler knows that its registers are free meanwhile */

@@ -48,15 +48,6 @@ static void produce_twin(struct policy p, struct member *m, int items)
     }
 }
 
-/** Says that one warp has finished with a stage, to each block whose producer writes to it. */
-static void release_stage_twin(struct policy p, char *shared, int stage)
-{
-    if (p.cluster == 1)
-        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
-    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
-        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
-}
-
 /** One tile's main loop, in each block. Returns false if a stage would never be full. */
 static bool consume_tiles_twin(struct policy p, struct member *cluster,
                                struct ring_position *position, int items)
@@ -91,6 +82,30 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
     return true;
 }
 
+/** The same with promotion, where no product is left running. */
+static bool promote_tiles_twin(struct policy p, struct member *cluster,
+                               struct ring_position *position, int items)
+{
+    for (int tile = 0; tile < k_tiles_twin(p, cluster->work); tile++) {
+        for (struct member *m = cluster; m < cluster + p.cluster; m++)
+            produce_twin(p, m, items);
+        for (struct member *m = cluster; m < cluster + p.cluster; m++) {
+            char *shared = m->job->shared;
+            /* Read after write: the TMA's bytes have landed. */
+            if (!barrier_wait_twin(full_barrier_twin(p, shared, position->stage), position->parity))
+                return false;
+            if (tile == k_tiles_twin(p, m->work) - 1)
+                record_stage_twin(p, m->job->record, m->work, shared, position->stage);
+            for (int warpgroup = 0; warpgroup < warp_count(p.block) / 4; warpgroup++)
+                promote_stage_twin(p, m->job, m->work, tile, m->acc, position->stage, warpgroup);
+            for (int warp = 0; tile % TILES_PER_BOX == 0 && warp < warp_count(p.block); warp++)
+                store_held_box_twin(p, m->job, &m->held[warp], warp);
+        }
+        ring_advance_twin(p, position);
+    }
+    return true;
+}
+
 /** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */
 static void join_sums_twin(struct policy p, const struct hopper_job *job, struct work work,
                            struct warp_registers *acc, int warp)
@@ -114,7 +129,7 @@ static bool consume_twin(struct policy p, struct member *cluster, int items)
             m->work = job_work_twin(p, m->job, item);
             memset(m->acc, 0, (size_t)warps * sizeof *m->acc);
         }
-        if (!consume_tiles_twin(p, cluster, &position, items))
+        if (!(p.promote ? promote_tiles_twin : consume_tiles_twin)(p, cluster, &position, items))
             return false;
         for (struct member *m = cluster; m < cluster + p.cluster; m++) {
             for (int warp = 0; warp < warps; warp++) {

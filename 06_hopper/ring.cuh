@@ -121,3 +121,12 @@ TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stag
     load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
     load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
+
+/** Says that this warp has finished with a stage, to each block whose producer writes to it. */
+TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
+{
+    if (p.cluster == 1 && lane == 0)
+        barrier_arrive(empty_barrier(p, shared, stage));
+    if (p.cluster > 1 && lane < p.cluster)
+        barrier_arrive_at(empty_barrier(p, shared, stage), lane);
+}

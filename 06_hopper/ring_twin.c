@@ -83,6 +83,14 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
     load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
 
+void release_stage_twin(struct policy p, char *shared, int stage)
+{
+    if (p.cluster == 1)
+        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
+    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
+        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
+}
+
 /* ---- tma_ring.cuh ---- */
 
 bool tma_ring_block_twin(struct policy p, const struct hopper_job *job, struct block block)

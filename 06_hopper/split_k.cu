@@ -32,6 +32,6 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
      */
     pdl_wait();
 
-    job_read_scalars(whole.epilogue, &job);
+    job_read_scalars(whole, &job);
     producer_block(p, &job, thread);
 }

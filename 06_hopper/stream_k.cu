@@ -32,6 +32,6 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     pdl_wait();
     pdl_launch_dependents();
 
-    job_read_scalars(p.epilogue, &job);
+    job_read_scalars(p, &job);
     producer_block(p, &job, thread);
 }

@@ -9,9 +9,9 @@
 #include "tma_ptx.cuh"
 #include "wgmma_ptx.cuh"
 
-/** Starts adding a whole stage's product to the accumulators, as one group. */
-TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
-                                  int thread)
+/** Starts n columns of a stage's product, as one group. It adds to `sums`, or replaces them. */
+TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, const char *shared, int stage,
+                                int column, int n, bool accumulate, int thread)
 {
     struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     /* The shuffle changes nothing, but shows that all lanes agree: descriptors are warp-wide. */
@@ -24,9 +24,16 @@ TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *sh
     wgmma_fence();
     TT_UNROLL
     for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
-        wgmma(p.block.tile.n, acc, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-              first_b + (uint64_t)(box_offset(b, at(0, k)) / 16), true);
+        wgmma(n, sums, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+              first_b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
     wgmma_commit();
+}
+
+/** Starts adding a whole stage's product to the accumulators. */
+TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
+                                  int thread)
+{
+    multiply_columns(p, acc, shared, stage, 0, p.block.tile.n, true, thread);
 }
 
 /** Waits until the accumulators hold every product that was started. */

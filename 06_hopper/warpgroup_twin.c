@@ -6,8 +6,8 @@
 
 /* ---- warpgroup.cuh ---- */
 
-void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
-                             int stage, int warpgroup)
+void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const char *shared,
+                           int stage, int column, int n, bool accumulate, int warpgroup)
 {
     struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     int row = warpgroup * WGMMA_M;
@@ -17,9 +17,15 @@ void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const 
     uint64_t first_b = descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage));
 
     for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
-        wgmma_twin(p, p.block.tile.n, &acc[4 * warpgroup], shared,
-                   first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-                   first_b + (uint64_t)(box_offset(b, at(0, k)) / 16), true);
+        wgmma_twin(p, n, sums, shared, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+                   first_b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
+}
+
+void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
+                             int stage, int warpgroup)
+{
+    multiply_columns_twin(p, &acc[4 * warpgroup], shared, stage, 0, p.block.tile.n, true,
+                          warpgroup);
 }
 
 /* No twin: warpgroup_finish(). No product is still running. */
@@ -43,10 +49,21 @@ void record_accumulators_twin(struct policy p, struct hopper_record record, stru
 
 /* ---- job.cuh ---- */
 
-void job_read_scalars_twin(struct epilogue_policy p, struct hopper_job *job)
+/** The scale of a whole matrix. */
+static uint64_t tensor_scale_twin(struct matrix m)
 {
-    job->params = output_params_of_twin(p, job->q);
-    job->multiplies = needed_slice_twin(p, job->params, whole_k(shape_of(job->q).k)).end > 0;
+    return m.data ? element_get(F32, m.data, 0) : bits_of(F32, 1);
+}
+
+void job_read_scalars_twin(struct policy p, struct hopper_job *job)
+{
+    job->params = output_params_of_twin(p.epilogue, job->q);
+    if (p.scales == TENSOR_SCALES && value_of(F32, job->params.alpha) != 0)
+        job->params.alpha = host_multiply(F32, job->params.alpha,
+                                          host_multiply(F32, tensor_scale_twin(job->q.scale_a),
+                                                        tensor_scale_twin(job->q.scale_b)));
+    job->multiplies =
+        needed_slice_twin(p.epilogue, job->params, whole_k(shape_of(job->q).k)).end > 0;
 }
 
 int job_items_twin(struct policy p, const struct hopper_job *job)

@@ -25,6 +25,9 @@ struct strided_batch {
     int64_t a, b, c, d, bias; /**< elements from one member's matrix to the next's; 0 if shared */
 };
 
+/** With block scales, so many k share a scale; and in B, so many columns do too. */
+enum { SCALE_BLOCK = 128 };
+
 /** A is M x K, B is K x N, and C and D are row-major M x N. D may be C itself. */
 struct problem {
     struct matrix a, b, c, d;

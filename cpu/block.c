@@ -49,7 +49,7 @@ static void add_piece(struct pass *p, struct piece rest)
         p->depth += piece->depth;
         if (rest.depth <= room)
             return;
-        piece->then_zero = false, piece->group = piece->all = NULL;
+        piece->then_zero = piece->is_scaled = false, piece->group = piece->all = NULL;
         rest.first += room, rest.depth -= room, rest.is_first = false;
     }
 }
@@ -59,18 +59,43 @@ struct sets {
     char *all, *group, *piece;
 };
 
-/** A group is a slice, of its partitions; or with Stream-K a partition, of its slices. */
-static int group_count(struct sum_order o) { return o.stream_k ? o.partitions : o.slices; }
+/** A group is a slice, of its partitions or promoted tiles; or a partition, of its slices. */
+static bool groups_are_slices(struct sum_order o) { return !o.stream_k || o.promoted; }
+
+static int group_count(struct sum_order o)
+{
+    return groups_are_slices(o) ? o.slices : o.partitions;
+}
+
+static int piece_count(struct sum_order o, int k, int g)
+{
+    if (!o.promoted)
+        return groups_are_slices(o) ? o.partitions : o.slices;
+    struct slice slice = slice_number(o, k, g);
+    return max_of(1, ceil_div(slice.end - slice.begin, o.tile));
+}
+
+/** Piece i of group g. */
+static struct piece piece_of(struct sum_order o, int k, int g, int i)
+{
+    if (!groups_are_slices(o))
+        return partition_of(o, slice_number(o, k, i), g);
+    struct slice slice = slice_number(o, k, g);
+    if (!o.promoted)
+        return partition_of(o, slice, i);
+    int begin = slice.begin + i * o.tile;
+    return partition_of(o, (struct slice){begin, min_of(begin + o.tile, slice.end)}, 0);
+}
 
 /** The first group works in the set of them all, and a group's first piece in the group's. */
 static void add_group(struct pass *p, struct sets sets, int g)
 {
     struct sum_order o = p->b->recipe->order;
-    int pieces = o.stream_k ? o.slices : o.partitions;
+    int pieces = piece_count(o, p->left.columns, g);
     char *group = g == 0 ? sets.all : sets.group;
     for (int i = 0; i < pieces; i++) {
-        struct slice k = slice_number(o, p->left.columns, o.stream_k ? i : g);
-        struct piece piece = partition_of(o, k, o.stream_k ? g : i);
+        struct piece piece = piece_of(o, p->left.columns, g, i);
+        piece.is_scaled = p->b->recipe->block_scales && piece.depth > 0;
         piece.sums = i == 0 ? group : sets.piece;
         piece.group = i == 0 ? NULL : group;
         if (i == pieces - 1 && g > 0)
@@ -89,7 +114,8 @@ static int64_t sums_bytes(const struct blocking *b)
 int64_t block_memory_bytes(const struct blocking *b)
 {
     struct sum_order o = b->recipe->order;
-    return panels_bytes(b) + (1 + (o.slices > 1) + (o.partitions > 1)) * sums_bytes(b);
+    return panels_bytes(b) +
+           (1 + (o.slices > 1) + (o.partitions > 1 || o.promoted)) * sums_bytes(b);
 }
 
 void multiply_block(const struct blocking *b, struct coord corner, char *memory)

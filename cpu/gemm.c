@@ -107,6 +107,11 @@ static struct scalar fetched(enum type t, struct scalar x)
     return (struct scalar){x.pointer ? element_get(t, x.pointer, 0) : x.bits, NULL};
 }
 
+static uint64_t tensor_scale(struct matrix m)
+{
+    return m.data ? element_get(F32, m.data, 0) : bits_of(F32, 1);
+}
+
 bool cpu_gemm(const struct cpu_recipe *recipe, struct problem q)
 {
     if (q.d.rows == 0 || q.d.columns == 0)
@@ -114,6 +119,10 @@ bool cpu_gemm(const struct cpu_recipe *recipe, struct problem q)
     if (recipe->output != CONVERT) {
         q.alpha = fetched(recipe->compute, q.alpha);
         q.beta = fetched(recipe->compute, q.beta);
+        if (recipe->tensor_scales && value_of(F32, q.alpha.bits) != 0)
+            q.alpha.bits =
+                host_multiply(F32, q.alpha.bits,
+                              host_multiply(F32, tensor_scale(q.scale_a), tensor_scale(q.scale_b)));
         if (value_of(recipe->compute, q.alpha.bits) == 0)
             q.a.columns = q.b.rows = 0;
     }

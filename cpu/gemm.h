@@ -23,6 +23,7 @@ struct sum_order {
     int slice;      /**< k in a slice, if k reaches so far; the last slice has all the rest */
     int early;      /**< k by which the first slice is shorter than `slice` */
     bool stream_k;  /**< whether each partition adds its slices, before the partitions are added */
+    bool promoted;  /**< whether a slice adds up its tiles' own sums, to +0; then no partitions */
 };
 
 /** How to compute D. The matrices themselves give the types of the inputs and of the output. */
@@ -33,6 +34,8 @@ struct cpu_recipe {
     enum type compute;  /**< of alpha, beta, the bias and the arithmetic on them */
     bool bias;          /**< whether a value is added to each column */
     struct shape block; /**< the most that a core packs at once, or zeros; it changes no bit */
+    bool tensor_scales; /**< whether the product of the problem's two scales multiplies alpha */
+    bool block_scales;  /**< whether their products multiply the promoted sums, with one rounding */
 };
 
 /**

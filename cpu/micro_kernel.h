@@ -4,7 +4,7 @@
  * small tile of sums. vector_kernel.h has the one for multiply-adds, and micro_kernel.c the others.
  */
 #pragma once
-#include "../common/matrix.h"
+#include "../common/problem.h"
 
 /** One call of a micro-kernel. Its steps follow the order of the fields. */
 struct micro_product {
@@ -16,7 +16,10 @@ struct micro_product {
     const char *a, *b;  /**< add their product, with k ascending */
     int64_t a_row, a_k; /**< bytes to A's next row and next k. Tensor-core steps take only panels */
     int64_t b_k;        /**< bytes to B's next k; its columns are adjacent */
-    bool then_zero;     /**< add +0, which changes only a -0 */
+    /** Unless null, its block scales at `corner` multiply the sums, which also adds `group`. */
+    const struct problem *scaled;
+    struct shape corner;
+    bool then_zero; /**< add +0, which changes only a -0 */
     /** Unless null, add the earlier pieces of its group, and then the earlier groups (block.c). */
     char *group, *all;
 };

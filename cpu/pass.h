@@ -16,6 +16,7 @@ struct piece {
     struct share share;
     int first, depth;         /**< which of its k; zeros fill the last step */
     bool is_first, then_zero; /**< as in struct micro_product */
+    bool is_scaled;           /**< likewise */
     char *sums, *group, *all; /**< likewise, but each is a set for the whole block */
 };
 

@@ -12,7 +12,8 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const type_choices[] = {"F32", "F64", "F16", "BF16", "TF32", "S8", "U8", "S32", NULL};
+const char *const type_choices[] = {"F32", "F64", "F16",  "BF16", "TF32", "S8",
+                                    "U8",  "S32", "E4M3", "E5M2", NULL};
 const char *const layout_choices[] = {"ROW_MAJOR", "COLUMN_MAJOR", NULL};
 
 /** Words that have been renamed: today's spelling, and the first. */

@@ -24,7 +24,8 @@ bool is_cpu_policy(struct policy p) { return p.name && strcmp(p.name, cpu_f32.na
 /** A GEMM's rules, less those on a GPU's threads, registers and memory. */
 static struct refusal cpu_refusal(struct policy p)
 {
-    if (p.block.warp.op != SIMT || p.load_path != NO_LOAD_PATH)
+    if (p.block.warp.op != SIMT || p.load_path != NO_LOAD_PATH || p.promote ||
+        p.scales != NO_SCALES)
         return refuse("a policy that is shaped for a CPU is SIMT, and has no kernel", 0, 0, 0);
     if (!is_tile(p.block.tile) || !is_tile(p.block.warp.tile))
         return refuse("each side of a tile must be from 1 to %d", MAX_SIDE, 0, 0);
@@ -50,10 +51,16 @@ struct cpu_recipe recipe_of(struct plan plan, int k)
                               .tile = p.block.tile.k,
                               .partitions = warp_grid(p.block).k,
                               .slices = plan.split.slices,
-                              .slice = slice_of(gemm_policy_of(p), plan.split, k, 0).end};
-    return (struct cpu_recipe){
-        p.block.warp.acc,   order,           p.epilogue.output,
-        p.epilogue.compute, p.epilogue.bias, is_cpu_policy(p) ? p.block.tile : (struct shape){0}};
+                              .slice = slice_of(gemm_policy_of(p), plan.split, k, 0).end,
+                              .promoted = p.promote};
+    return (struct cpu_recipe){.acc = p.block.warp.acc,
+                               .order = order,
+                               .output = p.epilogue.output,
+                               .compute = p.epilogue.compute,
+                               .bias = p.epilogue.bias,
+                               .block = is_cpu_policy(p) ? p.block.tile : (struct shape){0},
+                               .tensor_scales = p.scales == TENSOR_SCALES,
+                               .block_scales = p.scales == BLOCK_SCALES};
 }
 
 bool legal_plan_cpu(struct plan plan, struct problem q, struct error *error)

@@ -17,6 +17,7 @@ struct tiling {
     struct block_policy p;
     struct shape problem; /**< as the kernel sees it */
     enum layout layout;   /**< COLUMN_MAJOR if that is D's transpose */
+    bool block_scales;
 };
 
 /** In layer 6 a tile is a cluster's. */
@@ -24,7 +25,7 @@ static struct tiling tiling_of(struct policy p, struct shape s)
 {
     return (struct tiling){p.load_path == NO_LOAD_PATH ? p.block : cluster_policy(p),
                            p.swap ? (struct shape){s.n, s.m, s.k} : s,
-                           p.swap ? COLUMN_MAJOR : ROW_MAJOR};
+                           p.swap ? COLUMN_MAJOR : ROW_MAJOR, p.scales == BLOCK_SCALES};
 }
 
 /** A part of a matrix. One that is not read may be null, and stays so. */
@@ -46,6 +47,11 @@ static struct problem tile_problem(struct problem q, struct tiling t, int tile)
     q.c = part_of(q.c, corner, size);
     q.d = part_of(q.d, corner, size);
     q.bias = part_of(q.bias, at(0, corner.column), at(1, size.column));
+    if (t.block_scales) { /* a tile's width is a multiple of SCALE_BLOCK, or divides it */
+        q.scale_a = part_of(q.scale_a, at(corner.row, 0), at(size.row, t.problem.k));
+        q.scale_b =
+            part_of(q.scale_b, at(0, corner.column / SCALE_BLOCK), at(t.problem.k, size.column));
+    }
     return q;
 }
 

@@ -73,6 +73,25 @@ Test(cpu, gives_the_twins_bits_for_stream_k_on_any_number_of_blocks)
     }
 }
 
+/* Several blocks of scales each way, in small tiles that Stream-K cuts at different places. */
+Test(cpu, gives_the_twins_bits_for_fp8_with_promotion_and_scales)
+{
+    const struct policy *policies[] = {&hopper_e4m3_fast, &hopper_e4m3_promoted,
+                                       &hopper_e4m3_blocks};
+    for (int i = 0; i < 3 * 2; i++) {
+        struct plan plan = {*policies[i % 3],
+                            i < 3 ? (struct split){PARALLEL, 1} : (struct split){STREAM_K, 4}};
+        plan.policy.block.tile.m = plan.policy.block.tile.n = plan.policy.block.warp.tile.n = 64;
+        plan.policy.block.warp.in = i % 2 ? E5M2 : E4M3;
+        plan.policy.epilogue.out = F32, plan.policy.cluster = 1;
+        struct problem q =
+            make_problem(plan.policy, (struct shape){67, 131, 390}, NEAR_ONE, (uint64_t)i);
+        q.alpha.bits = bits_of(F32, 0.7), q.beta.bits = bits_of(F32, -1.3);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
 Test(cpu, a_sum_that_underflows_to_minus_zero_keeps_its_sign_only_if_no_zeros_follow)
 {
     const struct policy *policies[] = {&simt_f32, &simt_f32_k2_cr, &simt_f64_cc, &cpu_f32};

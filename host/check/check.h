@@ -21,11 +21,16 @@ enum slot {
     SLOT_B,
     SLOT_C,
     SLOT_BIAS,
+    SLOT_SCALE_A,
+    SLOT_SCALE_B,
     SLOT_SCALARS,
     SLOT_INSIDES, /**< this and the next two: registers, stages, strips or workspace */
     SLOT_D = SLOT_INSIDES + 3,
     SLOTS
 };
+
+/** A slot's data come from this times the case's seed, plus its number. Recordings depend on it. */
+enum { SEEDS_PER_CASE = 9 };
 
 /** One problem, and how its matrices lie in memory. */
 struct test_case {

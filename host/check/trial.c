@@ -59,9 +59,9 @@ static void fill_inputs(struct trial *t)
     struct matrix scalars = t->slot[SLOT_SCALARS].m;
     for (enum slot s = SLOT_A; s < SLOT_SCALARS; s++) {
         bool unread =
-            scalars.data && (s == SLOT_C ? t->c.beta == 0 : s < SLOT_C && t->c.alpha == 0);
+            scalars.data && (s == SLOT_C ? t->c.beta == 0 : s != SLOT_BIAS && t->c.alpha == 0);
         const struct buffer *b = &t->slot[s == SLOT_C && t->c.in_place ? SLOT_D : s];
-        uint64_t seed = (uint64_t)t->c.seed * SLOTS + s;
+        uint64_t seed = (uint64_t)t->c.seed * SEEDS_PER_CASE + s;
         for (int member = 0; !unread && member < buffer_members(b); member++, seed = mix(seed))
             fill_matrix(buffer_member(b, member), t->c.data, seed);
     }
