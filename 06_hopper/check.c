@@ -11,7 +11,8 @@
 static void plan(struct trial *t)
 {
     struct policy p = policy_of(t->variant);
-    int64_t parts = item_count(p, multiplied_shape(p, t->c.shape), 1) * p.cluster;
+    int64_t parts =
+        item_count(p, multiplied_shape(p, t->c.shape), max_of(t->c.members, 1)) * p.cluster;
     t->c.slices = 1;
     plan_gemm(t);
     if (t->c.no_insides || parts * p.block.tile.m * p.block.tile.n > MAX_RECORDED_SUMS)

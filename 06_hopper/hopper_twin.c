@@ -121,7 +121,7 @@ bool hopper_twin(struct policy p, struct problem given, struct hopper_record rec
     struct tma_maps maps = describe_all(p, q, output_boxes(p));
     bool ended = hopper_gemm_twin(p, launch_clusters(&scratch, p, shape_of(q), member_count(q)),
                                   &maps, q, record);
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error) && (ended || fail(error, "%s", deadlock));
 }
 

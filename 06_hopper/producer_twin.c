@@ -150,6 +150,7 @@ bool producer_block_twin(struct policy p, const struct hopper_job *jobs, struct 
 {
     int items = job_items_twin(p, jobs);
     struct member members[MAX_CLUSTER] = {0};
+    assert(p.cluster >= 1 && p.cluster <= MAX_CLUSTER);
     for (int rank = 0; rank < p.cluster; rank++) {
         struct member *m = &members[rank];
         m->job = &jobs[rank];
