@@ -69,8 +69,3 @@ void unpack_matrices(const struct scratch *scratch, struct matrices packed,
     if (!scratch->failed && packed.first.data != original.first.data)
         unpack_twin(packed, original);
 }
-
-void unpack_result(const struct scratch *scratch, struct matrix packed, struct matrix original)
-{
-    unpack_matrices(scratch, matrices_of(packed, 0, 1), matrices_of(original, 0, 1));
-}

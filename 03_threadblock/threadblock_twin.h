@@ -54,6 +54,3 @@ struct matrices packed_input(struct scratch *scratch, struct matrices m, int vec
 /** Copies what packed_output() made of an output back to it, if it made anything. */
 void unpack_matrices(const struct scratch *scratch, struct matrices packed,
                      struct matrices original);
-
-/** The same for a single matrix. */
-void unpack_result(const struct scratch *scratch, struct matrix packed, struct matrix original);

@@ -107,8 +107,10 @@ static int members_at_once(const struct gemm_run *run)
 /** What the kind's own functions are given: the members that it takes at once, from `first` on. */
 static struct gemm_run part_from(struct gemm_run run, int first)
 {
-    if (!run.kind->batches)
+    if (!run.kind->batches) {
         run.q = member_of(run.q, first);
+        run.q.batch = (struct strided_batch){0};
+    }
     return run;
 }
 

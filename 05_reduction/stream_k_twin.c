@@ -55,6 +55,6 @@ bool stream_k_twin(struct gemm_policy p, int blocks, struct problem given, char 
     struct fixup f = fixup_in(&scratch, workspace, blocks * warp_count(p.block));
     struct twin_grid grid = launch_grid(&scratch, blocks, thread_count(p.block));
     gemm_stream_twin(p, grid, q, stream_over(p.block, shape_of(q), blocks), f);
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error);
 }

@@ -139,7 +139,7 @@ bool hopper_split_twin(struct policy p, int slices, struct problem given, char *
         hopper_slices_twin(p, launch_clusters(&scratch, p, shape_of(q), slices), &maps, q, slices);
     if (!scratch.failed)
         reduce_split_k_twin(gemm_policy_of(p), q, sums, slices);
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error) && (ended || fail(error, "%s", deadlock));
 }
 
@@ -152,6 +152,6 @@ bool hopper_stream_twin(struct policy p, int clusters, struct problem given, cha
     struct fixup fixup = fixup_in(&scratch, workspace, fixup_slots(p, clusters));
     bool ended = hopper_stream_k_twin(p, launch_grid(&scratch, clusters, thread_count(p.block)),
                                       &maps, q, hopper_stream(p, shape_of(q), clusters), fixup);
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error) && (ended || fail(error, "%s", deadlock));
 }
