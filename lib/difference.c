@@ -4,28 +4,40 @@
  */
 #include "difference.h"
 
-#include "../03_threadblock/owner.h"
-#include "../06_hopper/hopper_map.h"
+#include "../06_hopper/hopper_owner.h"
 #include "../common/host_matrix.h"
 #include "../host/diff.h"
 
 #include <inttypes.h>
 
-/** On Hopper, a cluster's blocks take tiles one above the other, as if they were one block. */
-static struct owner planned_owner(struct policy p, struct shape problem, struct coord element)
+/** The block whose share holds a tile's last K tile. */
+static int finishing_block(struct stream s, int tile)
 {
-    if (p.load_path == NO_LOAD_PATH)
-        return owner_of(p.block, problem, element);
-    struct owner o = owner_of(cluster_policy(p), problem, element);
-    return (struct owner){o.block * p.cluster + o.warp / warp_count(p.block),
-                          o.warp % warp_count(p.block), o.lane, o.index};
+    return tile < s.whole_tiles ? tile % s.blocks
+                                : ((tile - s.whole_tiles + 1) * s.k_tiles - 1) / s.share;
+}
+
+/** Blocks are numbered by their tiles, but for Stream-K's: there it is the one that stores D. */
+static struct owner planned_owner(struct plan plan, struct shape problem, struct coord element)
+{
+    struct policy p = plan.policy;
+    bool hopper = p.load_path != NO_LOAD_PATH;
+    struct owner o =
+        hopper ? hopper_owner_of(p, problem, element) : owner_of(p.block, problem, element);
+    if (plan.split.kind != STREAM_K || plan.split.slices == 1)
+        return o;
+    int cluster = hopper ? p.cluster : 1, blocks = plan.split.slices;
+    struct stream s =
+        hopper ? hopper_stream(p, problem, blocks) : stream_over(p.block, problem, blocks);
+    o.block = finishing_block(s, o.block / cluster) * cluster + o.block % cluster;
+    return o;
 }
 
 /** `first` is a position in the product that the kernel computes, which may be the transpose. */
 static void locate(const struct job *job, int64_t member, struct coord first,
                    struct tt_difference *found)
 {
-    struct owner owner = planned_owner(job->plan.policy, shape_of(job_problem(job, member)), first);
+    struct owner owner = planned_owner(job->plan, shape_of(job_problem(job)), first);
     struct coord c = as_stored((enum layout)job->call.d.layout, first);
     *found = (struct tt_difference){0,           member,     c.row,      c.column,
                                     owner.block, owner.warp, owner.lane, owner.index};

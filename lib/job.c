@@ -20,31 +20,44 @@ struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t m
     return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
 }
 
-struct problem job_problem(const struct job *job, int64_t member)
+struct problem job_problem(const struct job *job)
 {
     const struct tt_call *call = &job->call;
     enum type compute = job->plan.policy.epilogue.compute;
-    return (struct problem){.a = as_planned(job, is_transposed(job) ? call->b : call->a, member),
-                            .b = as_planned(job, is_transposed(job) ? call->a : call->b, member),
-                            .c = as_planned(job, call->c, member),
-                            .d = as_planned(job, call->d, member),
-                            .bias = as_planned(job, call->bias, member),
+    bool swap = is_transposed(job);
+    struct tt_matrix a = swap ? call->b : call->a, b = swap ? call->a : call->b;
+    return (struct problem){.a = as_planned(job, a, 0),
+                            .b = as_planned(job, b, 0),
+                            .c = as_planned(job, call->c, 0),
+                            .d = as_planned(job, call->d, 0),
+                            .bias = as_planned(job, call->bias, 0),
                             .alpha = {bits_of(compute, call->alpha), NULL},
                             .beta = {bits_of(compute, call->beta), NULL},
-                            .threshold = bits_of(compute, call->threshold)};
+                            .threshold = bits_of(compute, call->threshold),
+                            .batch = {(int)call->batch, a.batch_stride, b.batch_stride,
+                                      call->c.batch_stride, call->d.batch_stride,
+                                      call->bias.batch_stride},
+                            .scale_a = as_planned(job, swap ? call->scale_b : call->scale_a, 0),
+                            .scale_b = as_planned(job, swap ? call->scale_a : call->scale_b, 0)};
 }
 
 struct request request_of(const struct job *job, int capability)
 {
-    struct problem q = job_problem(job, 0);
-    return (struct request){.in = q.a.type,
-                            .out = q.d.type,
-                            .layout_a = q.a.layout,
-                            .layout_b = q.b.layout,
-                            .bias = has_bias(&job->call),
-                            .relu = job->call.output == TT_RELU,
-                            .shape = shape_of(q),
-                            .capability = capability};
+    const struct tt_call *call = &job->call;
+    struct matrix a = as_planned(job, is_transposed(job) ? call->b : call->a, 0);
+    struct matrix b = as_planned(job, is_transposed(job) ? call->a : call->b, 0);
+    enum scales scales = call->scaling == TT_PER_BLOCK ? BLOCK_SCALES : TENSOR_SCALES;
+    return (struct request){.in = a.type,
+                            .out = (enum type)call->d.type,
+                            .layout_a = a.layout,
+                            .layout_b = b.layout,
+                            .bias = is_given(call->bias),
+                            .relu = call->output == TT_RELU,
+                            .shape = {a.rows, b.columns, a.columns},
+                            .capability = capability,
+                            .batch = (int)call->batch,
+                            .promote = is_fp8(a.type) && !call->fast_accumulation,
+                            .scales = is_fp8(a.type) ? scales : NO_SCALES};
 }
 
 _Static_assert(TT_PARALLEL == (int)PARALLEL && TT_SERIAL == (int)SERIAL &&
@@ -70,6 +83,8 @@ static bool choose_for_split(const struct tt_call *call, struct request r, struc
         return false;
     if (apply_split(call, plan, error))
         return true;
+    if (is_fp8(r.in)) /* no other layer has it */
+        return false;
     r.capability = min_of(r.capability, 80); /* without layer 6, whose splits are fewer */
     return choose_plan(r, plan, error) && apply_split(call, plan, error);
 }
@@ -121,19 +136,33 @@ static enum tt_status make_plan(struct job *job, struct request request, struct 
     return TT_OK;
 }
 
+/** A kernel would ignore scales that its policy does not have, or read beyond them. */
+static bool takes_scales(const struct job *job, struct request r, struct error *error)
+{
+    static const char *const words[] = {"no scales", "TT_PER_TENSOR scales", "TT_PER_BLOCK scales"};
+    enum scales own = job->plan.policy.scales;
+    bool none =
+        r.scales != BLOCK_SCALES && !is_given(job->call.scale_a) && !is_given(job->call.scale_b);
+    return own == r.scales || (own == NO_SCALES && none) ||
+           fail(error, "it takes %s, and the call has %s", words[own],
+                words[none ? NO_SCALES : r.scales]);
+}
+
 enum tt_status plan_job(struct job *job, int capability, struct error *error)
 {
     struct plan_key key;
     struct request request = request_of(job, capability);
     bool can_keep = key_of(&key, &job->call, request);
     job->capability = capability;
-    if (can_keep && recall_plan(&key, job))
-        return TT_OK;
-    job->plan = (struct plan){.split = {PARALLEL, 1}};
-    enum tt_status status = make_plan(job, request, error);
-    if (status == TT_OK && can_keep)
-        keep_plan(&key, job);
-    return status;
+    if (!can_keep || !recall_plan(&key, job)) {
+        job->plan = (struct plan){.split = {PARALLEL, 1}};
+        enum tt_status status = make_plan(job, request, error);
+        if (status != TT_OK)
+            return status;
+        if (can_keep)
+            keep_plan(&key, job);
+    }
+    return takes_scales(job, request, error) ? TT_OK : unsupported(job, request, error);
 }
 
 /** C may be D itself, as the thread that writes an element has already read it. */
@@ -148,22 +177,25 @@ bool needs_buffer(const struct job *job)
     const struct tt_call *call = &job->call;
     struct tt_matrix d = call->d;
     return d.data && ((call->alpha != 0 && (views_overlap(call->a, d, call->batch) ||
-                                            views_overlap(call->b, d, call->batch))) ||
+                                            views_overlap(call->b, d, call->batch) ||
+                                            views_overlap(call->scale_a, d, call->batch) ||
+                                            views_overlap(call->scale_b, d, call->batch))) ||
                       (!is_in_place(call) && views_overlap(call->c, d, call->batch)) ||
                       views_overlap(call->bias, d, call->batch));
 }
 
-struct matrix buffered_result(const struct job *job, char *buffer, int64_t member)
+struct problem into_buffer(struct problem q, char *buffer)
 {
-    struct matrix m = packed_like(as_planned(job, job->call.d, 0));
-    m.data = buffer ? buffer + member * packed_bytes(m) : NULL;
-    return m;
+    q.d = packed_like(q.d);
+    q.d.data = buffer;
+    q.batch.d = packed_bytes(q.d) / size_of(q.d.type);
+    return q;
 }
 
 size_t buffer_bytes(const struct job *job)
 {
     size_t bytes, too_many = SIZE_MAX / 4; /* allocation fails, and adding to it cannot wrap */
-    int64_t each = packed_bytes(buffered_result(job, NULL, 0));
+    int64_t each = packed_bytes(packed_like(as_planned(job, job->call.d, 0)));
     return __builtin_mul_overflow(each, job->call.batch, &bytes) || bytes > too_many ? too_many
                                                                                      : bytes;
 }

@@ -34,14 +34,14 @@ bool job_is_empty(const struct job *job);
 /** A matrix of the call as the layers see it: transposed, if D is column-major. */
 struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member);
 
-/** One product of the batch. */
-struct problem job_problem(const struct job *job, int64_t member);
+/** The whole batch, as the layers see it. */
+struct problem job_problem(const struct job *job);
 
 /** Whether writing D would spoil an input. Then the results wait in a buffer until all are done. */
 bool needs_buffer(const struct job *job);
 
-/** One member's place in such a buffer. With no memory, it is just the shape of one. */
-struct matrix buffered_result(const struct job *job, char *buffer, int64_t member);
+/** A problem whose results go to such a buffer, packed, one after another. */
+struct problem into_buffer(struct problem q, char *buffer);
 
 /** The size of that buffer. */
 size_t buffer_bytes(const struct job *job);

@@ -8,15 +8,11 @@
 
 #include <stdlib.h>
 
-static bool compute_members(const struct job *job, char *buffer, struct error *error)
+static bool compute_members(struct plan plan, struct problem q, struct error *error)
 {
-    for (int64_t member = 0; member < job->call.batch; member++) {
-        struct problem q = job_problem(job, member);
-        if (buffer)
-            q.d = buffered_result(job, buffer, member);
-        if (!legal_plan_cpu(job->plan, q, error))
+    for (int member = 0; member < member_count(q); member++)
+        if (!legal_plan_cpu(plan, member_of(q, member), error))
             return false;
-    }
     return true;
 }
 
@@ -38,9 +34,10 @@ enum tt_status run_on_twin(const struct job *job, struct error *error)
                 buffer_bytes(job));
         return TT_OUT_OF_MEMORY;
     }
-    bool ok = compute_members(job, buffer, error);
-    for (int64_t member = 0; ok && buffer && member < job->call.batch; member++)
-        copy_rows(as_planned(job, job->call.d, member), buffered_result(job, buffer, member));
+    struct problem q = job_problem(job), computed = buffer ? into_buffer(q, buffer) : q;
+    bool ok = compute_members(job->plan, computed, error);
+    for (int member = 0; ok && buffer && member < member_count(q); member++)
+        copy_rows(member_of(q, member).d, member_of(computed, member).d);
     free(buffer);
     return ok ? TT_OK : memory_or(TT_UNSUPPORTED, error);
 }

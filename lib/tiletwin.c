@@ -32,7 +32,7 @@ static enum tt_status ended(enum tt_status status)
     return status;
 }
 
-static bool is_given(const char *name, const void *pointer, const char *type)
+static bool is_not_null(const char *name, const void *pointer, const char *type)
 {
     return pointer || fail(&error, "%s is null, and must point to a struct %s", name, type);
 }
@@ -88,7 +88,7 @@ enum tt_status tt_describe(const struct tt_call *call, struct tt_plan *plan)
     struct job job;
     struct target target;
     size_t bytes = 0;
-    if (!read_call(&job.call, call, &error) || !is_given("plan", plan, "tt_plan"))
+    if (!read_call(&job.call, call, &error) || !is_not_null("plan", plan, "tt_plan"))
         return TT_INVALID_ARGUMENT;
     enum tt_status status = plan_for_device(&job, &target);
     if (status == TT_OK && job.call.device == TT_GPU)
@@ -146,7 +146,7 @@ enum tt_status tt_diff(const struct tt_call *call, const struct tt_matrix *other
 {
     struct job job;
     struct tt_difference ignored;
-    if (!read_call(&job.call, call, &error) || !is_given("other", other, "tt_matrix"))
+    if (!read_call(&job.call, call, &error) || !is_not_null("other", other, "tt_matrix"))
         return TT_INVALID_ARGUMENT;
     struct tt_matrix view = *other;
     if (!read_view_like("other", &view, job.call.d, job.call.batch, &error) ||
@@ -156,6 +156,9 @@ enum tt_status tt_diff(const struct tt_call *call, const struct tt_matrix *other
     enum tt_status status = plan_job(&job, TWIN_CAPABILITY, &error);
     if (status != TT_OK)
         return status;
+    struct gemm_run run = planned_run(job.plan, job_problem(&job));
+    if (!check_problem(&run, &error)) /* beyond its limits, no kernel has an owner to name */
+        return TT_UNSUPPORTED;
     return ended(same_as_result(&job, view, difference ? difference : &ignored, &error)
                      ? TT_OK
                      : TT_DIFFERENT);

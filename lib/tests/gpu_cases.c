@@ -25,7 +25,10 @@ enum { K = 1024, CAPTURE_MODES = 3, KERNEL_NODE = 0 };
 static const struct {
     const char *policy;
     int split, slices;
-} splits[] = {{"mma_f16", TT_PARALLEL, 4}, {"mma_f16", TT_SERIAL, 4}, {NULL, 0, 0}};
+} splits[] = {{"mma_f16", TT_PARALLEL, 4},
+              {"mma_f16", TT_SERIAL, 4},
+              {"mma_f16", TT_STREAM_K, 13},
+              {NULL, 0, 0}};
 
 enum { SPLITS = sizeof splits / sizeof *splits };
 

@@ -66,6 +66,27 @@ Test(scratch, memory_grows_and_a_very_large_workspace_is_not_kept)
     cr_expect_eq(workspace_on(NULL), kept);
 }
 
+/* Each would be refused for want of room, if it were given the size that was kept for another. */
+Test(scratch, a_call_that_is_nearly_the_same_gets_its_own_size)
+{
+    call.slices = 1, call.batch = 2, call.d.batch_stride = 1 << 20, call.alpha = 0;
+    call.a.data = (char *)call.a.data + 4;
+    call.c = call.d, call.c.data = mock_address(0) + 4;
+    for (int change = 0; change < 8; change++) { /* each adds a copy */
+        switch (change) {
+        case 1: call.alpha = 1; break;
+        case 2: call.beta = 1; break;
+        case 3: call.b.ld = 257; break;
+        case 4: call.b.batch_stride = 1 << 20; break;
+        case 5: call.d.batch_stride++; break;
+        case 6: call.batch = 3; break;
+        case 7: call.slices = 2; break;
+        default: break;
+        }
+        workspace_on(NULL), workspace_on(NULL);
+    }
+}
+
 Test(scratch, running_out_of_memory_launches_nothing_and_spoils_nothing)
 {
     workspace_on(NULL);

@@ -68,7 +68,7 @@ $(call tests,tools/docs/tests,commands_%): | $(CHECKERS)
 
 LIBRARY_RUNNER := $(BUILD)/library-runner
 LIBRARY_CASES := $(addprefix lib/tests/,rig.c known_cases.c usage_cases.c random_calls.c)
-$(call tests,lib/tests,cases arguments cache memory scratch): \
+$(call tests,lib/tests,cases arguments cache memory plans scratch): \
     $(call objects,$(LIBRARY_CASES) lib/tests/failure.c) $(LIBRARY_PARTS)
 $(call tests,lib/tests,scratch): $(call objects,tests/mock/streams.c)
 $(call tests,lib/tests,scratch): private LIBS += -rdynamic -Wl,--wrap=dlopen
