@@ -113,7 +113,8 @@ struct tt_call {
     /* For fp8 inputs. Scales are f32, lie where A and B do, and are shared by a batch. */
     struct tt_matrix scale_a, scale_b; /**< what A and B are multiplied by; all zeros for a 1 */
     int32_t scaling;                   /**< an enum tt_scaling */
-    int32_t fast_accumulation; /**< 0 promotes the tensor cores' sums to f32 every 128 k; 1 never */
+    /** 0 promotes the sums to f32 every 128 k, and 1 never. A named policy keeps its own way. */
+    int32_t fast_accumulation;
 };
 
 /** What tt_describe() says of a call. */

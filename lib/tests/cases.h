@@ -16,7 +16,7 @@ struct library_case {
 /** Faults that users of other GEMMs have met, with answers worked out on paper. Ends in a null. */
 extern const struct library_case known_cases[];
 
-/** Overlaps, threads, streams and workspaces. Ends in a null. */
+/** Overlaps, threads, streams, workspaces and scales. Ends in a null. */
 extern const struct library_case usage_cases[];
 
 /** Streams and graphs, which need a real GPU. Ends in a null. */
