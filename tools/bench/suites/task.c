@@ -4,6 +4,7 @@
  */
 #include "task.h"
 
+#include "../../../06_hopper/hopper_policy.h"
 #include "../../../host/check/program.h"
 #include "../../../host/fields.h"
 #include "../../../host/words.h"
@@ -13,9 +14,6 @@
 const char *const fp8_names[] = {"fast", "promoted", "blocks", NULL};
 const char *const method_names[] = {"back-to-back", "isolated", "host", NULL};
 const char *const split_names[] = {"parallel", "serial", "stream", NULL};
-
-/** The side of a block that shares a scale. */
-enum { SCALE_BLOCK_SIDE = 128 };
 
 static const char *const blanks = " \t\r";
 
@@ -112,9 +110,9 @@ struct problem product_problem(struct product p)
     if (is_fp8(p.in))
         q.scale_a = q.scale_b = dense_matrix(NULL, F32, ROW_MAJOR, 1, 1);
     if (is_fp8(p.in) && p.fp8 == BLOCKS) { /* laid out as cuBLASLt requires */
-        int depth = ceil_div(s.k, SCALE_BLOCK_SIDE);
+        int depth = ceil_div(s.k, SCALE_BLOCK);
         q.scale_a = dense_matrix(NULL, F32, COLUMN_MAJOR, s.m, depth);
-        q.scale_b = dense_matrix(NULL, F32, COLUMN_MAJOR, depth, ceil_div(s.n, SCALE_BLOCK_SIDE));
+        q.scale_b = dense_matrix(NULL, F32, COLUMN_MAJOR, depth, ceil_div(s.n, SCALE_BLOCK));
         q.scale_b.ld = round_up(depth, 4);
     }
     return q;
@@ -137,6 +135,12 @@ struct tt_call task_call(const struct task *task, struct problem q)
     call.policy = task->policy;
     call.split = task->split;
     call.slices = task->slices;
+    if (is_fp8(q.a.type)) {
+        call.scale_a = view_of(q.scale_a, 0);
+        call.scale_b = view_of(q.scale_b, 0);
+        call.scaling = task->product.fp8 == BLOCKS ? TT_PER_BLOCK : TT_PER_TENSOR;
+        call.fast_accumulation = task->product.fp8 == FAST;
+    }
     return call;
 }
 
