@@ -23,8 +23,12 @@ bool new_piece(struct piece *piece, const struct device *gpu, size_t bytes, stru
 {
     char *memory;
     size_t all = piece_bytes(KEPT_FLAG_BYTES + bytes);
-    if (!gpu_succeeded(driver.allocate(&memory, all), "to allocate", error))
-        return false;
+    if (driver.allocate(&memory, all) !=
+        0) { /* on a GPU that is nearly full, no more than needed */
+        all = KEPT_FLAG_BYTES + bytes;
+        if (!gpu_succeeded(driver.allocate(&memory, all), "to allocate", error))
+            return false;
+    }
     if (!gpu->clear(gpu, memory, KEPT_FLAG_BYTES, error)) {
         gpu->release(gpu, memory);
         return false;

@@ -90,10 +90,10 @@ Test(scratch, a_call_that_is_nearly_the_same_gets_its_own_size)
 Test(scratch, running_out_of_memory_launches_nothing_and_spoils_nothing)
 {
     workspace_on(NULL);
-    mock.full = true, call.slices = 100;
+    mock.room = 25 << 20, call.slices = 100;
     require_refusal(tt_gemm(&call), TT_OUT_OF_MEMORY, "needs a workspace of 26214400 bytes");
     cr_expect_eq(mock.launch_count, 2);
-    mock.full = false;
+    mock.room = 26 << 20; /* enough, but for rounding up */
     workspace_on(NULL);
     cr_expect_eq(allocated(), 1);
 }

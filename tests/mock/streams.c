@@ -91,9 +91,10 @@ int cuPointerGetAttributes(unsigned count, const int *attributes, int **values, 
 
 int cuMemAllocAsync(char **memory, size_t bytes, struct mock_stream *stream)
 {
-    (void)bytes;
     *memory = mock_address(mock.gpu);
-    return mock.full ? OUT_OF_MEMORY : unsafe() ? unsafe() : queued(stream, &mock.allocations);
+    if (mock.room && bytes > mock.room)
+        return OUT_OF_MEMORY;
+    return unsafe() ? unsafe() : queued(stream, &mock.allocations);
 }
 
 int cuMemAlloc_v2(char **memory, size_t bytes) { return cuMemAllocAsync(memory, bytes, NULL); }

@@ -40,7 +40,7 @@ extern struct mock {
     int gpu;        /**< the current one */
     bool busy;      /**< whether events are still waiting */
     bool capturing; /**< whether some thread is, in the global mode */
-    bool full;      /**< whether memory has run out */
+    size_t room;    /**< if not 0, the largest allocation that succeeds */
 } mock;
 
 /** The kinds of memory. The first few numbers are GPUs. */
