@@ -93,6 +93,13 @@ static struct selection selection_in(const char **mark)
     return s;
 }
 
+static bool is_selected(struct selection s, const struct result *r)
+{
+    return r->shape.m >= s.from && r->shape.m <= s.to &&
+           (!s.panel || !strcmp(s.panel, r->panel) ||
+            !strcmp(s.panel, formatted("%s/%s", r->panel, r->curve)));
+}
+
 static const char *summary_table(const char *mark, struct place place)
 {
     struct text t = {0};
@@ -103,8 +110,7 @@ static const char *summary_table(const char *mark, struct place place)
         struct results all = recorded(suite, place), chosen = {all.rows, 0, all.machine};
         struct selection s = selection_in(&mark);
         for (const struct result *r = all.rows; r && r < all.rows + all.count; r++)
-            if (r->shape.m >= s.from && r->shape.m <= s.to &&
-                (!s.panel || !strcmp(s.panel, r->panel)))
+            if (is_selected(s, r))
                 chosen.rows[chosen.count++] = *r;
         if (chosen.count == 0 || !*s.label) {
             complain(place,

@@ -46,7 +46,7 @@ static void draw_ratios(FILE *to, struct axis y)
         double last = place_on(y, 1);
         for (int i = side; i < 12; i++) {
             double ratio = ratios[side][i], at = place_on(y, ratio);
-            if (ratio < y.low || ratio > y.high || (i > 0 && fabs(at - last) < 16))
+            if (ratio < y.low || ratio > y.high || (i > 0 && fabs(at - last) < 13))
                 continue;
             fprintf(to, "<path d=\"M%d %.1fH%d\" stroke=\"%s\"/>", LEFT, at, WIDTH - MARGIN,
                     i ? "#ddd" : "#c33");

@@ -2,6 +2,7 @@
  * @file
  * What of the suites needs no device: their jobs, their pool's rings, their rows and their plots.
  */
+#include "../../../common/gpu_model.h"
 #include "../../../host/words.h"
 #include "../../../os/files.h"
 #include "../../../tests/support/expect.h"
@@ -112,4 +113,29 @@ Test(suites, rows_are_read_back_summed_up_and_drawn)
     expect_text(plot, "cy=\"86.0\" r=\"2.5\"/>");
     expect_text(plot, "l8 8m0-8l-8 8"); /* the cross */
     expect_text(plot_of(&(struct part){.title = ""}, all), "not timed");
+}
+
+Test(suites, every_job_was_right_on_an_h100_and_is_in_its_plot)
+{
+    const char *names = "SUITE_NAMES :=";
+    for (const struct part *part = suite_parts; part->name; part++) {
+        struct tasks tasks = {0};
+        struct error error;
+        struct results all = read_results(formatted("docs/plots/%s.csv", part->name));
+        cr_assert(add_part_tasks(&tasks, part, &error), "%s", error.message);
+        cr_assert_eq(all.count, tasks.count, "%s: run `make record-suites` on an H100", part->name);
+        for (int i = 0; i < all.count; i++) {
+            struct product p = tasks.items[i].product;
+            cr_expect(memcmp(&p.shape, &all.rows[i].shape, sizeof p.shape) == 0 &&
+                          p.batch == all.rows[i].batch,
+                      "row %d of %s is another job's", i + 1, part->name);
+            cr_expect(!all.rows[i].failure || !starts_with(all.rows[i].failure, "wrong"), "%s",
+                      all.rows[i].failure);
+        }
+        expect_text(all.machine, formatted("%s, cuBLAS", h100_model.product));
+        const char *drawn = kept(read_file(formatted("docs/plots/%s.svg", part->name), NULL, NULL));
+        cr_expect(strcmp(drawn, plot_of(part, all)) == 0, "%s: run `make plot-suites`", part->name);
+        names = formatted("%s %s", names, part->name);
+    }
+    expect_text(kept(read_file("tools/make/measure.mk", NULL, NULL)), formatted("%s\n", names));
 }

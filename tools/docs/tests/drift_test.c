@@ -84,7 +84,7 @@ Test(drift, a_suite_is_summed_up_and_its_losses_are_listed)
                                      "a/b,1,100,100,1,,p,parallel,1,4,2,0.5,0.4,0.6,ok,\n"
                                      "a/b,100,100,100,3,,p,stream,1,2,16,8,7,9,ok,\n"
                                      "c/d,200,100,100,1,,,parallel,0,,,,,,failed,\n");
-    replace_file("README.md", "<!-- suites: x as All x of a from 2 to 100 as Some -->\n\n"
+    replace_file("README.md", "<!-- suites: x as All x of a/b from 2 to 100 as Some -->\n\n"
                               "<!-- suites: losses x -->\n\n<!-- suites: rows x -->\n");
     expect_run("pages refresh && pages check", 0, "refreshed");
     expect_run("cat README.md", 0,
