@@ -4,15 +4,17 @@
  * type, and no policy.
  */
 #include "../common/memory.cuh"
+#include "../common/pdl.cuh"
 #include "repack.h"
 
 /**
  * Moves this warp's run. Neighbouring lanes take neighbouring elements, so each access merges into
  * a few sectors wherever the row starts. Rows of `to` are filled with zeros up to `length`.
  */
-TT_DEVICE void move_run(enum type t, struct matrices to, struct matrices from, int64_t length)
+TT_DEVICE void move_run(enum type t, struct matrices to, struct matrices from, int64_t length,
+                        int block)
 {
-    unsigned run = blockIdx.x * REPACK_WARPS + threadIdx.x / WARP_SIZE;
+    unsigned run = (unsigned)block * REPACK_WARPS + threadIdx.x / WARP_SIZE;
     unsigned runs = (unsigned)runs_in_row(from.first), rows = (unsigned)stored_size(from.first).row;
     unsigned member = run / runs / rows, row = run / runs % rows;
     int first = (int)(run % runs * REPACK_RUN + threadIdx.x % WARP_SIZE);
@@ -34,24 +36,27 @@ TT_DEVICE void move_run(enum type t, struct matrices to, struct matrices from, i
 }
 
 /** The size of an element is all that matters. Each case is compiled with its own as a constant. */
-TT_DEVICE void move_any(struct matrices to, struct matrices from, int64_t length)
+TT_DEVICE void move_any(struct matrices to, struct matrices from, int64_t length, int block)
 {
+    pdl_wait();
+    pdl_launch_dependents();
     switch (size_of(from.first.type)) {
-    case 1: move_run(U8, to, from, length); break;
-    case 2: move_run(F16, to, from, length); break;
-    case 4: move_run(F32, to, from, length); break;
-    default: move_run(F64, to, from, length);
+    case 1: move_run(U8, to, from, length, block); break;
+    case 2: move_run(F16, to, from, length, block); break;
+    case 4: move_run(F32, to, from, length, block); break;
+    default: move_run(F64, to, from, length, block);
     }
 }
 
-/** Fills `packed` from `loose`, and its padding with zeros. */
-extern "C" __global__ void pack(struct matrices packed, struct matrices loose)
+/** Fills each input's packed form, and its padding with zeros. */
+extern "C" __global__ void pack(struct packings all)
 {
-    move_any(packed, loose, packed.first.ld);
+    struct packing input = all.each[packing_of(&all, (int)blockIdx.x)];
+    move_any(input.packed, input.loose, input.packed.first.ld, (int)blockIdx.x - input.first_block);
 }
 
 /** Copies the elements of `packed` to `loose`, and leaves the gaps between its rows alone. */
 extern "C" __global__ void unpack(struct matrices packed, struct matrices loose)
 {
-    move_any(loose, packed, stored_size(loose.first).column);
+    move_any(loose, packed, stored_size(loose.first).column, (int)blockIdx.x);
 }

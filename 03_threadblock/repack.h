@@ -46,6 +46,38 @@ static inline int64_t run_count(struct matrices m)
     return saturated_product((int64_t)stored_size(m.first).row * runs_in_row(m.first), m.count);
 }
 
+/** A, B, C and the bias. */
+enum { MOST_PACKINGS = 4 };
+
+/** An operand that is to be packed. */
+struct packing {
+    struct matrices packed, loose;
+    int first_block; /**< it has the blocks from here to the next one's first */
+};
+
+/** The inputs that one launch packs. For small ones, a launch takes longer than the copying. */
+struct packings {
+    struct packing each[MOST_PACKINGS];
+    int count, blocks;
+};
+
+/** Adds an input, and the blocks that it needs. A launcher must see that its runs fit in an int. */
+static inline void add_packing(struct packings *all, struct matrices packed, struct matrices loose)
+{
+    struct packing input = {packed, loose, all->blocks};
+    all->each[all->count++] = input;
+    all->blocks += ceil_div((int)run_count(loose), REPACK_WARPS);
+}
+
+/** Which input a block works on. */
+TT_MAP int packing_of(const struct packings *all, int block)
+{
+    int i = 0;
+    for (int later = 1; later < MOST_PACKINGS; later++)
+        i += later < all->count && block >= all->each[later].first_block;
+    return i;
+}
+
 /** Whether a kernel can take this matrix as it is, `vector` elements at a time. */
 static inline bool fits_vectors(struct matrix m, int vector)
 {

@@ -5,6 +5,8 @@
  */
 #include "threadblock_twin.h"
 
+#include <limits.h>
+
 /* ---- repack.cu ---- */
 
 /** Moves one warp's run. Rows of `to` are filled with zeros up to `length`. */
@@ -25,23 +27,28 @@ static void move_run_twin(enum type t, struct matrices to, struct matrices from,
     }
 }
 
-/** Every warp of the grid. */
-static void move_any_twin(struct matrices to, struct matrices from, int64_t length)
+/** Every warp of a block. */
+static void move_any_twin(struct matrices to, struct matrices from, int64_t length, int64_t block)
 {
-    for (int64_t run = 0; run < run_count(from); run++)
+    int64_t first = block * REPACK_WARPS;
+    for (int64_t run = first; run < first + REPACK_WARPS && run < run_count(from); run++)
         move_run_twin(from.first.type, to, from, length, run);
 }
 
-/** Fills `packed` from `loose`, and its padding with zeros. */
-static void pack_twin(struct matrices packed, struct matrices loose)
+/** Fills each input's packed form, and its padding with zeros. */
+static void pack_twin(struct packings all)
 {
-    move_any_twin(packed, loose, packed.first.ld);
+    for (int block = 0; block < all.blocks; block++) {
+        struct packing input = all.each[packing_of(&all, block)];
+        move_any_twin(input.packed, input.loose, input.packed.first.ld, block - input.first_block);
+    }
 }
 
 /** Copies the elements of `packed` to `loose`, and leaves the gaps between its rows alone. */
 static void unpack_twin(struct matrices packed, struct matrices loose)
 {
-    move_any_twin(loose, packed, stored_size(loose.first).column);
+    for (int64_t block = 0; block * REPACK_WARPS < run_count(loose); block++)
+        move_any_twin(loose, packed, stored_size(loose.first).column, block);
 }
 
 /* ---- What a launcher does for the kernels ---- */
@@ -58,8 +65,11 @@ struct matrices packed_output(struct scratch *scratch, struct matrices m, int ve
 struct matrices packed_input(struct scratch *scratch, struct matrices m, int vector)
 {
     struct matrices packed = packed_output(scratch, m, vector);
+    struct packings alone = {0}; /* a twin's launches cost nothing, so each input has its own */
+    scratch->failed |= packed.first.data != m.first.data && run_count(m) > INT_MAX;
     if (!scratch->failed && packed.first.data != m.first.data)
-        pack_twin(packed, m);
+        add_packing(&alone, packed, m);
+    pack_twin(alone);
     return packed;
 }
 

@@ -34,18 +34,18 @@ void give_back(struct repacking *r)
     r->next = 0;
 }
 
-static bool launch_repack(struct repacking *r, void *kernel, struct matrices packed,
-                          struct matrices loose)
+static bool check_runs(struct repacking *r, struct matrices loose)
 {
-    int64_t runs = run_count(loose);
-    void *arguments[] = {&packed, &loose};
-    if (runs > INT_MAX)
-        return fail(r->error, "%d x %d elements, %d times, are too many to repack",
-                    loose.first.rows, loose.first.columns, loose.count);
-    return r->device->launch(
-        r->device, kernel,
-        launch_of(ceil_div((int)runs, REPACK_WARPS), REPACK_WARPS * WARP_SIZE, 0, arguments),
-        r->error);
+    return run_count(loose) <= INT_MAX ||
+           fail(r->error, "%d x %d elements, %d times, are too many to repack", loose.first.rows,
+                loose.first.columns, loose.count);
+}
+
+static bool launch_repack(struct repacking *r, void *kernel, int blocks, void **arguments)
+{
+    struct launch launch = launch_of(blocks, REPACK_WARPS * WARP_SIZE, 0, arguments);
+    launch.pdl = true; /* see pdl_wait() */
+    return r->device->launch(r->device, kernel, launch, r->error);
 }
 
 bool repack_output(struct repacking *r, struct matrices *m, int vector)
@@ -61,16 +61,23 @@ bool repack_input(struct repacking *r, struct matrices *m, int vector)
     struct matrices loose = *m;
     if (all_fit_vectors(loose, vector))
         return true;
-    return repack_output(r, m, vector) && launch_repack(r, r->kernels->pack, *m, loose);
+    if (!repack_output(r, m, vector) || !check_runs(r, loose))
+        return false;
+    assert(r->inputs.count < MOST_PACKINGS);
+    add_packing(&r->inputs, *m, loose);
+    return true;
+}
+
+bool pack_inputs(struct repacking *r)
+{
+    return r->inputs.count == 0 ||
+           launch_repack(r, r->kernels->pack, r->inputs.blocks, (void *[]){&r->inputs});
 }
 
 bool unpack_batch(struct repacking *r, struct matrices packed, struct matrices original)
 {
     return packed.first.data == original.first.data ||
-           launch_repack(r, r->kernels->unpack, packed, original);
-}
-
-bool unpack_output(struct repacking *r, struct matrix packed, struct matrix original)
-{
-    return unpack_batch(r, matrices_of(packed, 0, 1), matrices_of(original, 0, 1));
+           (check_runs(r, original) &&
+            launch_repack(r, r->kernels->unpack, ceil_div((int)run_count(original), REPACK_WARPS),
+                          (void *[]){&packed, &original}));
 }

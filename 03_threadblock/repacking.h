@@ -17,6 +17,7 @@ struct repacking {
     int count;
     int next; /**< what borrow() hands out next. Setting it back hands the same memory out again. */
     char *borrowed[MAX_BORROWED];
+    struct packings inputs; /**< those that wait for pack_inputs() */
 };
 
 /** Device memory that lasts until give_back(). */
@@ -31,11 +32,11 @@ void give_back(struct repacking *r);
 /** Replaces an input by a packed copy, unless a kernel can take it `vector` elements at a time. */
 bool repack_input(struct repacking *r, struct matrices *m, int vector);
 
-/** Likewise for an output, whose elements need no copying yet. */
+/** Queues the one kernel that fills all those copies, if there are any. */
+bool pack_inputs(struct repacking *r);
+
+/** As repack_input(), for an output, whose elements need no copying yet. */
 bool repack_output(struct repacking *r, struct matrices *m, int vector);
 
 /** Copies what repack_output() made of an output back to it, if it made anything. */
 bool unpack_batch(struct repacking *r, struct matrices packed, struct matrices original);
-
-/** The same for a single matrix. */
-bool unpack_output(struct repacking *r, struct matrix packed, struct matrix original);

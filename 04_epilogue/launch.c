@@ -166,7 +166,7 @@ static bool repack_problem(struct repacking *r, struct gemm_run *run)
         (!reads_source || repack_input(r, &o.c, vector)) &&
         (!p.epilogue.bias || repack_input(r, &o.bias, vector)) && repack_output(r, &o.d, vector);
     run->q = with_operands(run->q, o);
-    return ok;
+    return ok && pack_inputs(r);
 }
 
 /** Gives the workspace its shape, and returns whether it still needs memory. */
