@@ -89,10 +89,17 @@ static inline bool fits_vectors(struct matrix m, int vector)
            (stored.row == 1 || m.ld * size_of(m.type) % bytes == 0);
 }
 
-/** Whether that holds for every member. It does if it holds for the first two. */
+/** Whether layer 6's tensor maps, with their 40 bits, can hold a stride of so many elements. */
+static inline bool fits_tensor_map(int64_t stride, enum type t)
+{
+    return stride <= ((INT64_C(1) << 40) - MAX_VECTOR_BYTES) / size_of(t);
+}
+
+/** Whether every member can be taken as it is. The first two stand for them all. */
 static inline bool all_fit_vectors(struct matrices m, int vector)
 {
-    return fits_vectors(m.first, vector) &&
+    return fits_tensor_map(m.first.ld, m.first.type) && fits_tensor_map(m.stride, m.first.type) &&
+           fits_vectors(m.first, vector) &&
            fits_vectors(member_matrix(m.first, m.stride, 1), vector);
 }
 

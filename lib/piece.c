@@ -23,9 +23,8 @@ bool new_piece(struct piece *piece, const struct device *gpu, size_t bytes, stru
 {
     char *memory;
     size_t all = piece_bytes(KEPT_FLAG_BYTES + bytes);
-    if (driver.allocate(&memory, all) !=
-        0) { /* on a GPU that is nearly full, no more than needed */
-        all = KEPT_FLAG_BYTES + bytes;
+    if (driver.allocate(&memory, all) != 0) {
+        all = KEPT_FLAG_BYTES + bytes; /* a GPU that is nearly full may still have this */
         if (!gpu_succeeded(driver.allocate(&memory, all), "to allocate", error))
             return false;
     }

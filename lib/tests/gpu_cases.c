@@ -1,13 +1,15 @@
 /**
  * @file
- * Scratch memory on a real GPU: streams that come and go or are shared, and CUDA graphs.
+ * What takes a real GPU: streams that come and go or are shared, CUDA graphs, and pinned memory.
  *
- * Each call adds its product to D, and calls that run side by side have different products. So one
- * that meets another's partial sums, even once, leaves a wrong total.
+ * An adder's call adds its product to D, and calls that run side by side have different products.
+ * So one that meets another's partial sums, even once, leaves a wrong total.
  */
 #include "cases.h"
 
+#include "../../common/host_matrix.h"
 #include "../../host/gpu.h"
+#include "../../host/random.h"
 
 #include <pthread.h>
 
@@ -199,6 +201,97 @@ static void a_graph_forks_and_joins(void)
     }
 }
 
+/** One call for each thing that a launch can involve. An odd N has B and D repacked. */
+static const struct captured_call {
+    const char *policy;
+    int split, slices, n, batch;
+} captured_calls[] = {
+    {"mma_f16", TT_PARALLEL, 4, 255, 2},
+    {"mma_f16", TT_SERIAL, 4, 256, 2},
+    {"mma_f16", TT_STREAM_K, 13, 255, 2},
+    {"hopper_f16_small", TT_PARALLEL, 1, 256, 3},
+    {"hopper_f16_small", TT_PARALLEL, 1, 255, 3},
+    {"hopper_f16_small", TT_PARALLEL, 4, 256, 1},
+    {"hopper_f16_small", TT_STREAM_K, 13, 255, 2},
+    {"hopper_f16_small,swap=1,cluster=2", TT_STREAM_K, 7, 256, 1},
+};
+
+static struct tt_matrix new_batch(int type, int rows, int columns, int batch)
+{
+    return new_view((struct tt_matrix){.type = type,
+                                       .rows = rows,
+                                       .columns = columns,
+                                       .batch_stride = (int64_t)rows * columns},
+                    batch, false);
+}
+
+/** The inputs change between replays, so one that used an earlier one's sums would differ. */
+static void require_replays_to_match(struct captured_call c)
+{
+    struct tt_call call = tt_default_call();
+    call.a = new_batch(TT_F16, 128, K, c.batch), call.b = new_batch(TT_F16, K, c.n, c.batch);
+    call.d = new_batch(TT_F32, 128, c.n, c.batch);
+    call.policy = c.policy, call.split = c.split, call.slices = c.slices;
+    call.batch = c.batch, call.stream = new_stream();
+    struct tt_call captured = call;
+    struct tt_matrix replayed = captured.d = new_batch(TT_F32, 128, c.n, c.batch);
+    captured = on_device(captured);
+    begin_capture(call.stream, 0);
+    require(tt_gemm(&captured) == TT_OK, "%s", tt_message());
+    void *graph = end_capture(call.stream, c.split != TT_SERIAL);
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        for (int member = 0; member < c.batch; member++) {
+            fill_matrix(matrix_of(call.a, member), RANDOM_DATA, mix(seed) + (uint64_t)member);
+            fill_matrix(matrix_of(call.b, member), RANDOM_DATA, mix(~seed) + (uint64_t)member);
+        }
+        run(call);
+        replay(graph, call.stream);
+        download(replayed, call.stream);
+        require(tt_diff(&call, &replayed, NULL) == TT_OK, "a replay: %s", tt_message());
+    }
+    if (used_device()->capability == 90)
+        require(tt_gemm(&call) == TT_OK && tt_diff(&call, &replayed, NULL) == TT_OK, "the twin: %s",
+                tt_message());
+    DRIVER(cuGraphExecDestroy, (void *), graph);
+    free_views();
+}
+
+static void replays_give_a_plain_calls_bits(void)
+{
+    for (size_t i = 0; i < sizeof captured_calls / sizeof *captured_calls; i++)
+        if (used_device()->capability == 90 || !strstr(captured_calls[i].policy, "hopper"))
+            require_replays_to_match(captured_calls[i]);
+}
+
+/** Two 16 x 16 matrices, of `value` and of twice that, in pinned memory 2^40 bytes apart. */
+static struct tt_matrix far_apart(int value)
+{
+    struct tt_matrix both = {.type = TT_F16, .rows = 2, .columns = 256, .ld = INT64_C(1) << 39};
+    both = new_view(both, 1, false);
+    struct tt_matrix batch = {both.data, TT_F16, TT_ROW_MAJOR, 16, 16, 16, both.ld};
+    for (int member = 0; member < 2; member++) {
+        for (int i = 0; i < both.columns; i++)
+            set_at(both, member, i, value << member);
+        DRIVER(cuMemHostRegister_v2, (void *, size_t, unsigned), matrix_of(batch, member).data,
+               (size_t)both.columns * 2, 0);
+    }
+    return batch;
+}
+
+/** That is further than a tensor map reaches. */
+static void members_may_lie_a_terabyte_apart(void)
+{
+    struct tt_call call = tt_default_call();
+    call.a = far_apart(1), call.b = far_apart(3), call.d = far_apart(0);
+    call.batch = 2, call.device = TT_GPU;
+    call.policy = used_device()->capability == 90 ? "hopper_f16_small" : "mma_f16";
+    require(tt_gemm(&call) == TT_OK, "%s", tt_message());
+    DRIVER(cuCtxSynchronize, (void), );
+    require_all(call.d, 16 * 3);
+    call.d.data = matrix_of(call.d, 1).data;
+    require_all(call.d, 16 * 2 * 6);
+}
+
 /** Their workspaces add up to more than the GPU has. */
 static void destroyed_graphs_give_their_memory_back(void)
 {
@@ -219,6 +312,8 @@ const struct library_case gpu_cases[] = {
     {"streams_come_and_go", streams_come_and_go, true},
     {"graphs_run_beside_each_other", graphs_run_beside_each_other, true},
     {"a_graph_forks_and_joins", a_graph_forks_and_joins, true},
+    {"replays_give_a_plain_calls_bits", replays_give_a_plain_calls_bits, true},
+    {"members_may_lie_a_terabyte_apart", members_may_lie_a_terabyte_apart, true},
     {"destroyed_graphs_give_their_memory_back", destroyed_graphs_give_their_memory_back, true},
     {0},
 };

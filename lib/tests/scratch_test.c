@@ -87,6 +87,27 @@ Test(scratch, a_call_that_is_nearly_the_same_gets_its_own_size)
     }
 }
 
+Test(scratch, a_stride_that_no_tensor_map_holds_is_repacked)
+{
+    call.a.type = call.b.type = call.d.type = TT_F16;
+    call.policy = "hopper_f16_small", call.slices = 1, call.batch = 2;
+    call.a.data = mock_address(MOCK_MANAGED_ON_GPU_1); /* so far from D that they never meet */
+    call.b.data = mock_address(MOCK_PINNED_FOR_GPU_1);
+    call.d.batch_stride = 1 << 16, call.a.rows = call.d.rows = 1;
+    int64_t *strides[] = {&call.a.ld,           &call.b.ld,           &call.d.ld,
+                          &call.a.batch_stride, &call.b.batch_stride, &call.d.batch_stride};
+    for (int i = 0; i < 6; i++) {
+        int64_t usual = *strides[i];
+        for (int beyond = 0; beyond < 2; beyond++) {
+            *strides[i] = (INT64_C(1) << 39) - (beyond ? 0 : 8);
+            mock.launch_count = 0;
+            workspace_on(NULL);
+            cr_expect_eq(mock.launch_count, 1 + beyond, "stride %d", i);
+        }
+        *strides[i] = usual;
+    }
+}
+
 Test(scratch, running_out_of_memory_launches_nothing_and_spoils_nothing)
 {
     workspace_on(NULL);
@@ -217,4 +238,13 @@ Test(scratch, a_pointer_on_another_gpu_is_refused_by_name)
     call.a.data = mock_address(1);
     mock.context++, mock.gpu = 1;
     workspace_on(NULL);
+}
+
+Test(scratch, a_scale_on_another_gpu_is_refused_too)
+{
+    call.a.type = call.b.type = TT_E4M3, call.b.layout = TT_COLUMN_MAJOR;
+    call.policy = "hopper_e4m3_promoted", call.slices = 1;
+    call.scale_b = (struct tt_matrix){mock_address(1), .rows = 1, .columns = 1};
+    require_refusal(tt_gemm(&call), TT_INVALID_ARGUMENT,
+                    text_of("scale_b.data is %p, on GPU 1", call.scale_b.data));
 }

@@ -11,7 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OUT_OF_MEMORY = 2, NOT_READY = 600, CAPTURE_UNSUPPORTED = 900, RELAXED = 2 };
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_READY = 600, CAPTURE_UNSUPPORTED = 900 };
+enum { RELAXED = 2 };
 
 /** An address holds its kind of memory above this bit, and a serial number of 4 GiB below. */
 enum { KIND_SHIFT = 48, SERIAL_SHIFT = 32 };
@@ -54,7 +55,9 @@ static int queued(struct mock_stream *stream, int *count)
 
 int cuGetErrorString(int status, const char **text)
 {
-    *text = status == OUT_OF_MEMORY ? "out of memory" : "not permitted during a capture";
+    *text = status == INVALID_VALUE   ? "invalid argument"
+            : status == OUT_OF_MEMORY ? "out of memory"
+                                      : "not permitted during a capture";
     return 0;
 }
 
@@ -126,6 +129,16 @@ int cuStreamGetId(const struct mock_stream *stream, unsigned long long *id)
 {
     *id = stream ? stream->id : 0;
     return stream && stream->capture ? CAPTURE_UNSUPPORTED : 0;
+}
+
+int cuTensorMapEncodeTiled(void *map, int type, unsigned rank, void *address, const uint64_t *sizes,
+                           const uint64_t *strides)
+{
+    (void)map, (void)type, (void)address, (void)sizes;
+    for (unsigned i = 0; i + 1 < rank; i++)
+        if (strides[i] >> 40)
+            return INVALID_VALUE;
+    return 0;
 }
 
 /** CUlaunchConfig, as far as its stream. */
@@ -214,7 +227,7 @@ static int succeed(void) { return 0; }
 __attribute__((alias("succeed"))) int cuInit(void), cuCtxGetCurrent(void), cuCtxSetCurrent(void),
     cuDevicePrimaryCtxRetain(void), cuDeviceGetName(void), cuMemcpyAsync(void),
     cuModuleUnload(void), cuModuleGetFunction(void), cuFuncGetAttribute(void),
-    cuTensorMapEncodeTiled(void), cuStreamDestroy_v2(void);
+    cuStreamDestroy_v2(void);
 
 __attribute__((alias("unsafe"))) int cuModuleLoadData(void), cuMemFree_v2(void),
     cuStreamSynchronize(void);
