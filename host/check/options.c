@@ -28,6 +28,7 @@ static const struct option known[] = {
     {"OFFLINE", .place = offsetof(struct options, offline)},
     {"PART", .place = offsetof(struct options, part)},
     {"JOBS", .place = offsetof(struct options, jobs)},
+    {"SPLIT", .place = offsetof(struct options, split)},
     {"RECORD", .place = offsetof(struct options, record)},
     {0},
 };

@@ -8,8 +8,8 @@
 /** Each is null if it was not given. */
 struct options {
     const char *device, *policy, *shape, *seed, *slices, *test_case, *record, *offline, *pair;
-    const char *gpu;         /**< the card that the emulator is to be */
-    const char *part, *jobs; /**< the benchmark's */
+    const char *gpu;                 /**< the card that the emulator is to be */
+    const char *part, *jobs, *split; /**< the benchmark's */
     struct variation variation;
 };
 

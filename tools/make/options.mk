@@ -7,7 +7,7 @@ OPTIONS.exercise := WORK EXERCISE COURSE GPU
 OPTIONS.gradescope := COURSE WEIGHTS EXERCISE TO
 OPTIONS.marks := $(OPTIONS.gradescope) FROM FORMAT TIMEOUT
 OPTIONS.student-edition := $(OPTIONS.gradescope) HINTS SITE
-OPTIONS.bench-gpu := $(POLICY_OPTIONS) SLICES PAIR PART JOBS
+OPTIONS.bench-gpu := $(POLICY_OPTIONS) SLICES SPLIT PAIR PART JOBS
 OPTIONS.bench-estimate := $(OPTIONS.bench-gpu)
 OPTIONS.bench-suites := PART JOBS ROUNDS REST
 $(foreach goal,record-bench record-suites plot-suites,$(eval OPTIONS.$(goal) := PART))
@@ -17,7 +17,7 @@ OPTIONS.record-blas := OPENBLAS ROUNDS THREADS
 OPTIONS.bench-exercise := EXERCISE SHAPE WORK
 OPTIONS.bench := EXERCISE $(if $(filter command,$(origin EXERCISE)),\
     $(OPTIONS.bench-exercise),$(OPTIONS.bench-gpu) $(OPTIONS.bench-cpu))
-OPTIONS.tune := $(POLICY_OPTIONS) SLICES PART JOBS
+OPTIONS.tune := $(POLICY_OPTIONS) SLICES SPLIT PART JOBS
 OPTIONS.accuracy := SET
 OPTIONS.refresh-docs := PAGE
 OPTIONS.check-docs := PAGE DEVICE

@@ -6,6 +6,7 @@
 
 #include "../../../common/formats.h"
 #include "../../../host/words.h"
+#include "../split_names.h"
 
 void write_header(FILE *to)
 {

@@ -8,12 +8,12 @@
 #include "../../../host/check/program.h"
 #include "../../../host/fields.h"
 #include "../../../host/words.h"
+#include "../split_names.h"
 
 #include <stdlib.h>
 
 const char *const fp8_names[] = {"fast", "promoted", "blocks", NULL};
 const char *const method_names[] = {"back-to-back", "isolated", "host", NULL};
-const char *const split_names[] = {"parallel", "serial", "stream", NULL};
 
 static const char *const blanks = " \t\r";
 

@@ -22,7 +22,7 @@ enum method {
 };
 
 /** The words for those, and for enum tt_split. Each list ends in a null. */
-extern const char *const fp8_names[], *const method_names[], *const split_names[];
+extern const char *const fp8_names[], *const method_names[];
 
 /** All that cuBLAS is told, and how it is timed. It has no padding, so two compare as bytes. */
 struct product {
