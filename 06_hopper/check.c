@@ -94,7 +94,7 @@ static const struct test_case own_cases[] = {
      .slices = 2,
      .max_blocks = 2,
      .policies = (const char *const[]){"hopper_f16_fast", "hopper_f32_out_cc",
-                                       "hopper_bf16_swapped", NULL}},
+                                       "hopper_bf16_swapped", "hopper_s8_fast", NULL}},
     /* One K tile, so most boxes are left over after it. Nothing is recorded, as in the library. */
     {.name = "late-rest",
      .shape = {264, 200, 40},

@@ -95,6 +95,19 @@ TT_MAP int ring_offset(struct policy p, enum operand x, int stage)
     return stage * ring_stage_bytes(p) + (x == OPERAND_A ? 0 : operand_bytes(p, OPERAND_A));
 }
 
+/** Where a warpgroup's wgmma finds the corners of its operands in a stage. */
+struct descriptors {
+    uint64_t a, b;
+};
+
+/** The same, so many stages on. The start is the lowest field, and counts 16 bytes. */
+TT_MAP struct descriptors later_descriptors(struct policy p, struct descriptors d, int stages)
+{
+    uint32_t step = (uint32_t)(stages * (ring_stage_bytes(p) / 16));
+    d.a += step, d.b += step;
+    return d;
+}
+
 /** The boxes of D that one warp can have on their way out at once. */
 TT_MAP int store_buffer_count(struct policy p)
 {
@@ -116,19 +129,40 @@ TT_MAP int stores_between(struct policy p, int box)
     return box >= buffers ? buffers - 1 : count - 1 - in_last_tile + box;
 }
 
+/**
+ * Whether s32 sums are their own results, if C is not read. The output operator would take each
+ * through f64 and back, and an SM converts only 16 numbers a clock.
+ */
+TT_MAP bool keeps_sums(struct policy p, uint64_t alpha)
+{
+    return p.block.warp.acc == S32 && p.epilogue.out == S32 && p.epilogue.output == CLAMP &&
+           !p.epilogue.bias && alpha == 0x3ff0000000000000; /* 1 */
+}
+
 /** Beside 128 sums, so many words of results leave a consumer 40 registers for the rest. */
 enum { MAX_HELD_WORDS = 64, OTHER_REGISTERS = 40 };
 
 /** The registers that a lane's results for one box take. */
 TT_MAP int box_words(struct policy p) { return box_bytes(output_boxes(p)) / 4 / WARP_SIZE; }
 
-/** Whether the policy asks for late stores, and its results fit. Wide tiles of f32 do not. */
-TT_MAP bool stores_late(struct policy p)
+/** A warp's last so many boxes are stored late: all, or half if D has 32 bits; if they fit. */
+TT_MAP int held_boxes(struct policy p)
 {
-    int words = output_boxes(p).count * box_words(p);
-    return p.late_stores && words <= MAX_HELD_WORDS &&
-           sum_registers(p) + words + OTHER_REGISTERS <= consumer_registers(p);
+    int room = min_of(consumer_registers(p) - sum_registers(p) - OTHER_REGISTERS, MAX_HELD_WORDS);
+    int boxes = output_boxes(p).count;
+    if (size_of(p.epilogue.out) == 4 && boxes * box_words(p) > room)
+        boxes /= 2;
+    return p.late_stores && boxes * box_words(p) <= room ? boxes : 0;
 }
+
+/** Whether there are any. */
+TT_MAP bool stores_late(struct policy p) { return held_boxes(p) > 0; }
+
+/** The first of them. Those before it are stored at once. */
+TT_MAP int first_held_box(struct policy p) { return output_boxes(p).count - held_boxes(p); }
+
+/** The first of a held box's words. */
+TT_MAP int held_word(struct policy p, int box) { return (box - first_held_box(p)) * box_words(p); }
 
 /** K tiles from one late store to the next. On an H100, 1 is a little slower, and 4 no faster. */
 enum { TILES_PER_BOX = 2 };
@@ -270,24 +304,6 @@ TT_MAP struct work segment_work(struct policy p, struct shape problem, struct st
                      segment.peers,
                      finishes(s, segment)};
     return w;
-}
-
-/** Which of its two rows a lane's accumulator lies in. */
-TT_MAP int half_of(int accumulator) { return accumulator / 2 % 2; }
-
-/** Where A's block scale lies for one of those rows, in a K tile of some work. */
-TT_MAP struct coord scale_a_coord(struct policy p, struct work work, int tile, int thread, int half)
-{
-    struct coord held = plus(warp_origin(p.block, thread / WARP_SIZE),
-                             accumulator_coord(p.block.warp, thread % WARP_SIZE, 2 * half));
-    return at(work.origin.row + held.row, work.k.begin / SCALE_BLOCK + tile);
-}
-
-/** Likewise B's, for one part of the tile. */
-TT_MAP struct coord scale_b_coord(struct policy p, struct work work, int tile, int part)
-{
-    int column = work.origin.column + part * p.block.tile.n / promotion_parts(p);
-    return at(work.k.begin / SCALE_BLOCK + tile, column / SCALE_BLOCK);
 }
 
 /** For the checks, if they have data: a row for each consumer thread, and one for each work. */

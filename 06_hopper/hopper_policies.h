@@ -136,6 +136,28 @@ TT_CONST struct policy hopper_bf16_swapped = {
     .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .late_stores = true, .swap = true, .warm_tiles = 4};
 
+/** tf32, in hopper_f16_fast's bytes. Half of a tile's results are stored late. */
+TT_CONST struct policy hopper_tf32_fast = {
+    .name = "hopper_tf32_fast",
+    .block = {.warp = {.in = TF32, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 32},
+                       .op = MMA, .swizzle = true},
+              .tile = {128, 256, 32}, .stages = 4, .vector_a = 4, .vector_b = 4,
+              .group_width = 8},
+    .epilogue = {.vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .late_stores = true};
+
+/** s8, likewise. */
+TT_CONST struct policy hopper_s8_fast = {
+    .name = "hopper_s8_fast",
+    .block = {.warp = {.in = S8, .acc = S32, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128},
+                       .op = MMA, .swizzle = true},
+              .tile = {128, 256, 128}, .stages = 4, .vector_a = 16, .vector_b = 16,
+              .group_width = 8},
+    .epilogue = {.out = S32, .compute = F64, .vector_out = 2, .output = CLAMP},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .late_stores = true};
+
 /** fp8, with all of k in the tensor cores: hopper_f16_fast's bytes, and so twice its k. */
 TT_CONST struct policy hopper_e4m3_fast = {
     .name = "hopper_e4m3_fast",
@@ -174,6 +196,7 @@ static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
     &hopper_cluster, &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
     &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr,
-    &hopper_bf16_swapped, &hopper_e4m3_fast, &hopper_e4m3_promoted, &hopper_e4m3_blocks, NULL};
+    &hopper_bf16_swapped, &hopper_tf32_fast, &hopper_s8_fast, &hopper_e4m3_fast,
+    &hopper_e4m3_promoted, &hopper_e4m3_blocks, NULL};
 
 /* clang-format on */

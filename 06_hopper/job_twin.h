@@ -68,9 +68,13 @@ void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *
 void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
                 uint64_t b, bool accumulate);
 
+/** A warpgroup's descriptors of a stage. */
+struct descriptors stage_descriptors_twin(struct policy p, const char *shared, int stage,
+                                          int warpgroup);
+
 /** n columns of a stage's product, in a warpgroup. It adds to `sums`, or replaces them. */
 void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const char *shared,
-                           int stage, int column, int n, bool accumulate, int warpgroup);
+                           struct descriptors stage, int column, int n, bool accumulate);
 
 /** Adds a whole stage's product to one warpgroup's part of the block's accumulators. */
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
@@ -138,9 +142,9 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
 /** Says that one warp has finished with a stage, to each block whose producer writes to it. */
 void release_stage_twin(struct policy p, char *shared, int stage);
 
-/** In place of warpgroup_multiply_twin(): adds a stage's product in parts, and releases it. */
-void promote_stage_twin(struct policy p, const struct hopper_job *job, struct work work, int tile,
-                        struct warp_registers *acc, int stage, int warpgroup);
+/** The same for all its warps and a tile's last stage, which the checks copy first. */
+void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,
+                             int stage);
 
 /** One block, which takes one tile. Returns false if it would wait for ever. */
 bool tma_ring_block_twin(struct policy p, const struct hopper_job *job, struct block block);
@@ -164,6 +168,23 @@ void hold_rows_twin(struct policy p, const struct hopper_job *job, struct work w
 /** Stores the next box, if one is left. */
 void store_held_box_twin(struct policy p, const struct hopper_job *job, struct held_rows *held,
                          int warp);
+
+/** What one block of the cluster keeps between its turns. */
+struct member {
+    const struct hopper_job *job;
+    int item, tile;                /**< where its producer has got to */
+    struct ring_position position; /**< likewise */
+    struct work work;              /**< what its consumers are multiplying */
+    struct warp_registers *acc;    /**< for each of their warps */
+    struct held_rows *held;        /**< likewise */
+};
+
+/** The producer's turn. Where the kernel's would wait, it returns, and later goes on from there. */
+void produce_twin(struct policy p, struct member *m, int items);
+
+/** One tile's main loop with promotion, in each block. False if a stage would never be full. */
+bool promote_tiles_twin(struct policy p, struct member *cluster, struct ring_position *position,
+                        int items);
 
 /** A cluster's blocks, with a job for each. Returns false if they would wait for ever. */
 bool producer_block_twin(struct policy p, const struct hopper_job *jobs, struct block cluster);

@@ -71,34 +71,8 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
             store_held_box(p, job, held, thread);
     }
     warpgroup_finish(p, acc);
-    if (previous >= 0) {
-        record_stage(p, job->record, work, job->shared, previous, thread);
-        __syncwarp(); /* write after read: one lane speaks for all that have read the stage */
-        release_stage(p, job->shared, previous, thread % WARP_SIZE);
-    }
-}
-
-/** The same with promotion, where no product is left running. Scales are read a K tile ahead. */
-TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, struct work work,
-                             uint32_t *acc, struct ring_position *position, struct held_rows *held,
-                             int thread)
-{
-    struct block_scales next = load_block_scales(p, job, work, 0, thread);
-    TT_NO_UNROLL
-    for (int tile = 0; tile < k_tiles(p, work); tile++) {
-        struct block_scales scales = next;
-        next = load_block_scales(p, job, work, tile + 1, thread);
-        /* Read after write: the TMA's bytes have landed. */
-        barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
-        if (job->record.stages.data && tile == k_tiles(p, work) - 1) {
-            record_stage(p, job->record, work, job->shared, position->stage, thread);
-            __syncwarp(); /* write after read: one lane speaks for all that have read the stage */
-        }
-        promote_stage(p, job, acc, position->stage, scales, thread);
-        ring_advance(p, position);
-        if (tile % TILES_PER_BOX == 0)
-            store_held_box(p, job, held, thread);
-    }
+    if (previous >= 0)
+        release_last_stage(p, job, work, previous, thread);
 }
 
 /** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */

@@ -8,16 +8,6 @@
  */
 #include "job_twin.h"
 
-/** What one block of the cluster keeps between its turns. */
-struct member {
-    const struct hopper_job *job;
-    int item, tile;                /**< where its producer has got to */
-    struct ring_position position; /**< likewise */
-    struct work work;              /**< what its consumers are multiplying */
-    struct warp_registers *acc;    /**< for each of their warps */
-    struct held_rows *held;        /**< likewise */
-};
-
 /** The first item of this block's cluster. */
 static int first_item_twin(struct policy p, const struct hopper_job *job)
 {
@@ -32,8 +22,7 @@ static int item_stride_twin(struct policy p, const struct hopper_job *job)
 
 /* No twin: warm_first_tiles(). It changes no result. */
 
-/** The producer's turn. Where the kernel's would wait, it returns, and later goes on from there. */
-static void produce_twin(struct policy p, struct member *m, int items)
+void produce_twin(struct policy p, struct member *m, int items)
 {
     for (; m->item < items; m->item += item_stride_twin(p, m->job), m->tile = 0) {
         struct work work = job_work_twin(p, m->job, m->item);
@@ -73,36 +62,8 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
         previous = position->stage;
         ring_advance_twin(p, position);
     }
-    for (struct member *m = cluster; previous >= 0 && m < cluster + p.cluster; m++) {
-        record_stage_twin(p, m->job->record, m->work, m->job->shared, previous);
-        /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
-        for (int warp = 0; warp < warps; warp++)
-            release_stage_twin(p, m->job->shared, previous);
-    }
-    return true;
-}
-
-/** The same with promotion, where no product is left running. */
-static bool promote_tiles_twin(struct policy p, struct member *cluster,
-                               struct ring_position *position, int items)
-{
-    for (int tile = 0; tile < k_tiles_twin(p, cluster->work); tile++) {
-        for (struct member *m = cluster; m < cluster + p.cluster; m++)
-            produce_twin(p, m, items);
-        for (struct member *m = cluster; m < cluster + p.cluster; m++) {
-            char *shared = m->job->shared;
-            /* Read after write: the TMA's bytes have landed. */
-            if (!barrier_wait_twin(full_barrier_twin(p, shared, position->stage), position->parity))
-                return false;
-            if (tile == k_tiles_twin(p, m->work) - 1)
-                record_stage_twin(p, m->job->record, m->work, shared, position->stage);
-            for (int warpgroup = 0; warpgroup < warp_count(p.block) / 4; warpgroup++)
-                promote_stage_twin(p, m->job, m->work, tile, m->acc, position->stage, warpgroup);
-            for (int warp = 0; tile % TILES_PER_BOX == 0 && warp < warp_count(p.block); warp++)
-                store_held_box_twin(p, m->job, &m->held[warp], warp);
-        }
-        ring_advance_twin(p, position);
-    }
+    for (struct member *m = cluster; previous >= 0 && m < cluster + p.cluster; m++)
+        release_last_stage_twin(p, m->job, m->work, previous);
     return true;
 }
 

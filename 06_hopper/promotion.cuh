@@ -2,64 +2,70 @@
  * @file
  * Promotion. On fp8, wgmma keeps 14 bits of a sum, so a long sum loses its small terms. Here it
  * starts afresh with each K tile, in a second set of registers, and the CUDA cores add that tile's
- * sums to the accumulators, in full f32. Block scales come free: the addition is a multiply-add.
+ * sums to the accumulators, in full f32. With block scales, the addition is a multiply-add.
  *
- * A warpgroup must wait for its product before it can add it. The tensor cores stay busy because
- * the other warpgroup's product runs meanwhile, so the two fall into taking turns.
+ * A warpgroup must wait for its product before it can add it. The other warpgroup's product runs
+ * meanwhile, but lasts barely as long as the additions. So all else that a K tile needs is done
+ * between a product's start and the wait for it.
  */
 #pragma once
+#include "block_scales.cuh"
+#include "late_stores.cuh"
 #include "ring.cuh"
-
-/** What a lane needs for one K tile: those of its two rows of A, and of each part of B. */
-struct block_scales {
-    uint32_t a[2], b[MAX_PROMOTION_PARTS];
-};
-
-/** Starts reading a K tile's scales. Beyond an edge they are zeros, which no result uses. */
-TT_DEVICE struct block_scales load_block_scales(struct policy p, const struct hopper_job *job,
-                                                struct work work, int tile, int thread)
-{
-    struct block_scales scales = {};
-    if (p.scales != BLOCK_SCALES || tile >= k_tiles(p, work))
-        return scales;
-    struct matrix a = known_as(F32, job->q.scale_a.layout, job->q.scale_a);
-    struct matrix b = known_as(F32, job->q.scale_b.layout, job->q.scale_b);
-    TT_UNROLL
-    for (int half = 0; half < 2; half++)
-        scales.a[half] = (uint32_t)load_or_zero(a, scale_a_coord(p, work, tile, thread, half));
-    TT_UNROLL
-    for (int part = 0; part < promotion_parts(p); part++)
-        scales.b[part] = (uint32_t)load_or_zero(b, scale_b_coord(p, work, tile, part));
-    return scales;
-}
 
 /** Adds a lane's sums for one part of the tile to its accumulators. */
 TT_DEVICE void promote_sums(struct policy p, uint32_t *acc, const uint32_t *sums,
                             struct block_scales scales, int part)
 {
+    uint32_t *totals = &acc[part * promoted_count(p)];
     TT_UNROLL
-    for (int i = 0; i < promoted_count(p); i++) {
-        uint32_t *total = &acc[part * promoted_count(p) + i];
-        uint64_t scale = multiply(F32, scales.a[half_of(i)], scales.b[part]);
-        *total = (uint32_t)(p.scales == BLOCK_SCALES ? multiply_add(F32, scale, sums[i], *total)
-                                                     : add(F32, sums[i], *total));
-    }
+    for (int i = 0; i < promoted_count(p); i++)
+        totals[i] =
+            (uint32_t)(p.scales == BLOCK_SCALES
+                           ? multiply_add(F32, scales.of[scale_of(part, i)], sums[i], totals[i])
+                           : add(F32, sums[i], totals[i]));
+    pin_registers(totals, promoted_count(p)); /* so the next part's sums can take these registers */
 }
 
-/** In place of warpgroup_multiply(): adds a stage's product a part at a time, and releases it. */
-TT_DEVICE void promote_stage(struct policy p, const struct hopper_job *job, uint32_t *acc,
-                             int stage, struct block_scales scales, int thread)
+/** In place of consume_tiles(): one tile's main loop. */
+TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, struct work work,
+                             uint32_t *acc, struct ring_position *position, struct held_rows *held,
+                             int thread)
 {
-    int parts = promotion_parts(p), width = p.block.tile.n / parts;
-    TT_UNROLL
-    for (int part = 0; part < parts; part++) {
-        uint32_t sums[MAX_WORDS]; /* wgmma does not read them, so they need no zeros */
-        multiply_columns(p, sums, job->shared, stage, part * width, width, false, thread);
-        wgmma_wait(0);
-        pin_registers(sums, promoted_count(p));
-        if (part == parts - 1)
-            release_stage(p, job->shared, stage, thread % WARP_SIZE);
-        promote_sums(p, acc, sums, scales, part);
-        pin_registers(&acc[part * promoted_count(p)], promoted_count(p)); /* frees `sums` */
+    int tiles = k_tiles(p, work), parts = promotion_parts(p), width = p.block.tile.n / parts;
+    int previous = -1;
+    if (tiles == 0)
+        return;
+    struct descriptors ring = stage_descriptors(p, job->shared, 0, thread);
+    struct descriptors coming = later_descriptors(p, ring, position->stage);
+    struct scale_reader reader = start_scales(p, job, work, thread);
+    struct block_scales next = take_scales(p, job, &reader, tiles > 1);
+    /* Read after write: the TMA's bytes have landed. */
+    barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
+    TT_NO_UNROLL
+    for (int tile = 0; tile < tiles; tile++) {
+        struct descriptors stage = coming;
+        struct block_scales scales = next;
+        TT_UNROLL
+        for (int part = 0; part < parts; part++) {
+            uint32_t sums[MAX_WORDS]; /* the first wgmma overwrites them */
+            multiply_columns(p, sums, stage, part * width, width, false);
+            if (part == 0 && previous >= 0)
+                release_stage(p, job->shared, previous, thread % WARP_SIZE);
+            if (part == parts - 1) {
+                previous = position->stage;
+                ring_advance(p, position);
+                coming = later_descriptors(p, ring, position->stage);
+                next = take_scales(p, job, &reader, tile + 2 < tiles);
+                if (tile % TILES_PER_BOX == 0)
+                    store_held_box(p, job, held, thread);
+                if (tile + 1 < tiles) /* read after write, for the next K tile */
+                    barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
+            }
+            wgmma_wait(0);
+            pin_registers(sums, promoted_count(p));
+            promote_sums(p, acc, sums, scales, part);
+        }
     }
+    release_last_stage(p, job, work, previous, thread);
 }

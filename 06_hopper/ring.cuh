@@ -130,3 +130,12 @@ TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
     if (p.cluster > 1 && lane < p.cluster)
         barrier_arrive_at(empty_barrier(p, shared, stage), lane);
 }
+
+/** The same for a tile's last stage, which the checks copy first. */
+TT_DEVICE void release_last_stage(struct policy p, const struct hopper_job *job, struct work work,
+                                  int stage, int thread)
+{
+    record_stage(p, job->record, work, job->shared, stage, thread);
+    __syncwarp(); /* write after read: one lane speaks for all that have read the stage */
+    release_stage(p, job->shared, stage, thread % WARP_SIZE);
+}

@@ -91,6 +91,15 @@ void release_stage_twin(struct policy p, char *shared, int stage)
         barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
 }
 
+void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,
+                             int stage)
+{
+    record_stage_twin(p, job->record, work, job->shared, stage);
+    /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
+    for (int warp = 0; warp < warp_count(p.block); warp++)
+        release_stage_twin(p, job->shared, stage);
+}
+
 /* ---- tma_ring.cuh ---- */
 
 bool tma_ring_block_twin(struct policy p, const struct hopper_job *job, struct block block)

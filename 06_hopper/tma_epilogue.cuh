@@ -18,6 +18,12 @@ TT_DEVICE void box_results(struct policy p, const struct hopper_job *job, bool w
     bias = matrix_from(member_matrix(bias, job->q.batch.bias, z),
                        at(0, as_stored(c.layout, corner).column));
     int count = output_span(p) / 2, first = box * count, run = output_run(p);
+    if (!with_source && keeps_sums(p, job->params.alpha)) {
+        TT_UNROLL
+        for (int i = 0; i < count; i++)
+            results[i] = acc[first + i];
+        return;
+    }
     uint32_t sources[MAX_WORDS] = {0}, biases[MAX_WORDS] = {0};
     TT_UNROLL
     for (int i = 0; i < count / run; i++) {
@@ -69,13 +75,13 @@ TT_DEVICE void store_box(struct policy p, const struct hopper_job *job, struct c
                   buffer);
 }
 
-/** Stores this warp's rows, a box at a time. */
+/** Stores the first so many boxes of this warp's rows, one at a time. */
 TT_DEVICE void store_boxes(struct policy p, const struct hopper_job *job, bool with_source,
-                           struct work work, const uint32_t *acc, int thread)
+                           struct work work, int boxes, const uint32_t *acc, int thread)
 {
     struct coord corner = plus(work.origin, warp_origin(p.block, thread / WARP_SIZE));
     TT_UNROLL
-    for (int box = 0; box < output_boxes(p).count; box++) {
+    for (int box = 0; box < boxes; box++) {
         uint32_t results[MAX_WORDS] = {0};
         box_results(p, job, with_source, corner, work.z, box, results, acc, thread % WARP_SIZE);
         store_box(p, job, corner, work.z, box, results, thread);
@@ -88,9 +94,9 @@ TT_DEVICE void tma_epilogue(struct policy p, const struct hopper_job *job, struc
 {
     record_accumulators(p, job->record, work, acc, thread);
     if (is_source_needed(p.epilogue, job->params))
-        store_boxes(p, job, true, work, acc, thread);
+        store_boxes(p, job, true, work, output_boxes(p).count, acc, thread);
     else
-        store_boxes(p, job, false, work, acc, thread);
+        store_boxes(p, job, false, work, output_boxes(p).count, acc, thread);
 }
 
 /** Every consumer calls it before it ends: shared memory must outlast the stores that read it. */

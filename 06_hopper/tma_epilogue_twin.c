@@ -17,6 +17,11 @@ TT_HOT static void box_results_twin(struct policy p, const struct hopper_job *jo
     bias = matrix_from(member_matrix(bias, job->q.batch.bias, z),
                        at(0, as_stored(c.layout, corner).column));
     int count = output_span(p) / 2, first = box * count, run = output_run(p);
+    if (!with_source && keeps_sums(p, job->params.alpha)) {
+        for (int i = 0; i < count; i++)
+            results[i] = acc[first + i];
+        return;
+    }
     uint32_t sources[MAX_WORDS] = {0}, biases[MAX_WORDS] = {0};
     for (int i = 0; i < count / run; i++) {
         struct coord place = accumulator_coord(p.block.warp, lane, first + i * run);
@@ -66,12 +71,13 @@ static void store_box_twin(struct policy p, const struct hopper_job *job, struct
                    buffer);
 }
 
-/** Stores this warp's rows, a box at a time. */
+/** Stores the first so many boxes of this warp's rows, one at a time. */
 static void store_boxes_twin(struct policy p, const struct hopper_job *job, bool with_source,
-                             struct work work, const struct warp_registers *acc, int warp)
+                             struct work work, int boxes, const struct warp_registers *acc,
+                             int warp)
 {
     struct coord corner = plus(work.origin, warp_origin(p.block, warp));
-    for (int box = 0; box < output_boxes(p).count; box++) {
+    for (int box = 0; box < boxes; box++) {
         struct warp_registers results;
         for (int lane = 0; lane < WARP_SIZE; lane++)
             box_results_twin(p, job, with_source, corner, work.z, box, results.lane[lane],
@@ -84,21 +90,24 @@ void tma_epilogue_twin(struct policy p, const struct hopper_job *job, struct wor
                        const struct warp_registers *acc, int warp)
 {
     record_accumulators_twin(p, job->record, work, acc, warp);
-    store_boxes_twin(p, job, is_source_needed_twin(p.epilogue, job->params), work, acc, warp);
+    store_boxes_twin(p, job, is_source_needed_twin(p.epilogue, job->params), work,
+                     output_boxes(p).count, acc, warp);
 }
 
 /* No twin: tma_epilogue_drain(). No store is still on its way. */
 
 /* ---- late_stores.cuh ---- */
 
-/** Works out the results of every box. */
+/** Works out the results of every box, and stores those for which there is no room. */
 static void hold_boxes_twin(struct policy p, const struct hopper_job *job, bool with_source,
-                            struct held_rows *held, const struct warp_registers *acc)
+                            struct held_rows *held, struct work work,
+                            const struct warp_registers *acc, int warp)
 {
-    for (int box = 0; box < output_boxes(p).count; box++)
+    store_boxes_twin(p, job, with_source, work, first_held_box(p), acc, warp);
+    for (int box = first_held_box(p); box < output_boxes(p).count; box++)
         for (int lane = 0; lane < WARP_SIZE; lane++)
             box_results_twin(p, job, with_source, held->corner, held->z, box,
-                             &held->results.lane[lane][box * box_words(p)], acc->lane[lane], lane);
+                             &held->results.lane[lane][held_word(p, box)], acc->lane[lane], lane);
 }
 
 void hold_rows_twin(struct policy p, const struct hopper_job *job, struct work work,
@@ -106,9 +115,9 @@ void hold_rows_twin(struct policy p, const struct hopper_job *job, struct work w
 {
     held->corner = plus(work.origin, warp_origin(p.block, warp));
     held->z = work.z;
-    held->boxes_left = output_boxes(p).count;
+    held->boxes_left = held_boxes(p);
     record_accumulators_twin(p, job->record, work, acc, warp);
-    hold_boxes_twin(p, job, is_source_needed_twin(p.epilogue, job->params), held, acc);
+    hold_boxes_twin(p, job, is_source_needed_twin(p.epilogue, job->params), held, work, acc, warp);
 }
 
 void store_held_box_twin(struct policy p, const struct hopper_job *job, struct held_rows *held,
@@ -117,6 +126,6 @@ void store_held_box_twin(struct policy p, const struct hopper_job *job, struct h
     if (!stores_late(p) || held->boxes_left == 0)
         return;
     int box = output_boxes(p).count - held->boxes_left;
-    store_box_twin(p, job, held->corner, held->z, box, &held->results, box * box_words(p), warp);
+    store_box_twin(p, job, held->corner, held->z, box, &held->results, held_word(p, box), warp);
     held->boxes_left--;
 }

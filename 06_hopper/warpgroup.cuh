@@ -9,23 +9,30 @@
 #include "tma_ptx.cuh"
 #include "wgmma_ptx.cuh"
 
-/** Starts n columns of a stage's product, as one group. It adds to `sums`, or replaces them. */
-TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, const char *shared, int stage,
-                                int column, int n, bool accumulate, int thread)
+/** This thread's warpgroup's descriptors of a stage. */
+TT_DEVICE struct descriptors stage_descriptors(struct policy p, const char *shared, int stage,
+                                               int thread)
 {
     struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     /* The shuffle changes nothing, but shows that all lanes agree: descriptors are warp-wide. */
     int row = __shfl_sync(~0U, thread / WARPGROUP_SIZE, 0) * WGMMA_M;
     uint32_t start = shared_address(shared);
-    uint64_t first_a = descriptor_of(
-        a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) + box_offset(a, at(row, 0))));
-    uint64_t first_b = descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage));
+    struct descriptors d = {descriptor_of(a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) +
+                                                                box_offset(a, at(row, 0)))),
+                            descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage))};
+    return d;
+}
 
+/** Starts n columns of a stage's product, as one group. It adds to `sums`, or replaces them. */
+TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, struct descriptors stage,
+                                int column, int n, bool accumulate)
+{
+    struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     wgmma_fence();
     TT_UNROLL
     for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
-        wgmma(n, sums, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-              first_b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
+        wgmma(n, sums, stage.a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+              stage.b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
     wgmma_commit();
 }
 
@@ -33,7 +40,7 @@ TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, const char *sha
 TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
                                   int thread)
 {
-    multiply_columns(p, acc, shared, stage, 0, p.block.tile.n, true, thread);
+    multiply_columns(p, acc, stage_descriptors(p, shared, stage, thread), 0, p.block.tile.n, true);
 }
 
 /** Waits until the accumulators hold every product that was started. */

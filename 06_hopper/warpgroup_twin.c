@@ -6,26 +6,33 @@
 
 /* ---- warpgroup.cuh ---- */
 
-void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const char *shared,
-                           int stage, int column, int n, bool accumulate, int warpgroup)
+struct descriptors stage_descriptors_twin(struct policy p, const char *shared, int stage,
+                                          int warpgroup)
 {
     struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     int row = warpgroup * WGMMA_M;
     uint32_t start = shared_address_twin(shared);
-    uint64_t first_a = descriptor_of(
-        a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) + box_offset(a, at(row, 0))));
-    uint64_t first_b = descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage));
+    struct descriptors d = {descriptor_of(a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) +
+                                                                box_offset(a, at(row, 0)))),
+                            descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage))};
+    return d;
+}
 
+void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const char *shared,
+                           struct descriptors stage, int column, int n, bool accumulate)
+{
+    struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
-        wgmma_twin(p, n, sums, shared, first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-                   first_b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
+        wgmma_twin(p, n, sums, shared, stage.a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+                   stage.b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
 }
 
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
                              int stage, int warpgroup)
 {
-    multiply_columns_twin(p, &acc[4 * warpgroup], shared, stage, 0, p.block.tile.n, true,
-                          warpgroup);
+    multiply_columns_twin(p, &acc[4 * warpgroup], shared,
+                          stage_descriptors_twin(p, shared, stage, warpgroup), 0, p.block.tile.n,
+                          true);
 }
 
 /* No twin: warpgroup_finish(). No product is still running. */
