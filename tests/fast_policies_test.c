@@ -31,7 +31,8 @@ Test(fast_policies, none_spills_a_register)
             "\"$NVCC\" -std=c++17 -cubin -arch=sm_90%s -Xptxas -v -DPOLICY=%s %s -o \"$SCRATCH/k\"",
             file.hopper ? "a" : "", names[i], file.source);
         expect_status(r, 0);
-        expect_text(r.err, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
+        cr_expect(strstr(r.err, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"),
+                  "%s: %s", names[i], r.err);
         cr_expect_null(strstr(r.err, "serialized"), "%s", r.err);
     }
 }

@@ -75,10 +75,10 @@ Test(emulated, all_work_goes_on_the_callers_stream_and_an_empty_result_has_none)
     watched.launch = count_launch, watched.allocate = count_allocation;
     watched.release = count_release;
     cr_assert_eq(tt_gemm(&call), TT_OK, "%s", tt_message());
-    cr_expect_eq(launches, 4, "A and B are packed, multiplied, and D is unpacked");
+    cr_expect_eq(launches, 3, "A and B are packed together, multiplied, and D is unpacked");
     cr_expect_eq(allocations, 0, "the workspace is freed");
     call.a.rows = call.d.rows = 0;
-    cr_expect(tt_gemm(&call) == TT_OK && launches == 4);
+    cr_expect(tt_gemm(&call) == TT_OK && launches == 3);
 }
 
 static enum failure refused_as = OUT_OF_MEMORY;

@@ -147,12 +147,17 @@ struct launch_config {
     struct mock_stream *stream;
 };
 
-int cuLaunchKernelEx(const struct launch_config *config, void *kernel, char ***arguments)
+/** A kernel's handle is its name. */
+int cuModuleGetFunction(const char **kernel, void *module, const char *name)
 {
-    (void)kernel;
+    return (void)module, *kernel = name, 0;
+}
+
+int cuLaunchKernelEx(const struct launch_config *config, const char *kernel, char ***arguments)
+{
     struct mock_stream *stream = config->stream;
     int place = __atomic_fetch_add(&mock.launch_count, 1, __ATOMIC_SEQ_CST) % MOCK_LAUNCHES;
-    mock.launches[place].memory = *arguments[1];
+    mock.launches[place].memory = strcmp(kernel, "pack") == 0 ? NULL : *arguments[1];
     if (stream && stream->capture) {
         mock.launches[place].parent = stream->last;
         stream->last = &mock.launches[place];
@@ -226,8 +231,7 @@ static int succeed(void) { return 0; }
 
 __attribute__((alias("succeed"))) int cuInit(void), cuCtxGetCurrent(void), cuCtxSetCurrent(void),
     cuDevicePrimaryCtxRetain(void), cuDeviceGetName(void), cuMemcpyAsync(void),
-    cuModuleUnload(void), cuModuleGetFunction(void), cuFuncGetAttribute(void),
-    cuStreamDestroy_v2(void);
+    cuModuleUnload(void), cuFuncGetAttribute(void), cuStreamDestroy_v2(void);
 
 __attribute__((alias("unsafe"))) int cuModuleLoadData(void), cuMemFree_v2(void),
     cuStreamSynchronize(void);

@@ -11,7 +11,7 @@ enum { MOCK_LAUNCHES = 4096, MOCK_OBJECTS = 16 };
 
 /** A kernel that was queued, or a node of a graph. */
 struct mock_launch {
-    char *memory; /**< the pointer at the start of its second argument */
+    char *memory; /**< the pointer at the start of its second argument, if it has one */
     struct mock_launch *parent;
 };
 

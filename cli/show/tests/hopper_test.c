@@ -44,7 +44,7 @@ Test(hopper, names_the_cause_of_each_refusal)
         {"descriptor --step 4", "0 to 3"},
         {"descriptor --op mma", "--with"},
         {"swizzle --policy mma_f16", "hopper_wgmma"},
-        {"swizzle --tile 96x256x64", "64 or 128 high"},
+        {"swizzle --tile 96x256x64", "high, in steps of 64"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(cases[i][0], cases[i][1]);
