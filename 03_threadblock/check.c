@@ -50,9 +50,9 @@ static bool launch(const struct trial *t, const struct matrix *m, const struct d
         launch_of(stages.rows, thread_count(p.block), mainloop_bytes(p.block), arguments);
     struct repacking repacking = {.device = device, .kernels = kernels, .error = error};
     bool ok = stages.rows == 0 ||
-              (repack_input(&repacking, &a, p.block.vector_a) &&
-               repack_input(&repacking, &b, p.block.vector_b) && pack_inputs(&repacking) &&
-               device->launch(device, kernels->main, l, error));
+              (repack_input(&repacking, &a, p.block.warp.layout_a, p.block.vector_a) &&
+               repack_input(&repacking, &b, p.block.warp.layout_b, p.block.vector_b) &&
+               pack_inputs(&repacking) && device->launch(device, kernels->main, l, error));
     give_back(&repacking);
     return ok;
 }

@@ -48,11 +48,66 @@ TT_DEVICE void move_any(struct matrices to, struct matrices from, int64_t length
     }
 }
 
+/**
+ * Moves this block's tile to the other layout. A warp reads along a row of `from`, and writes along
+ * a row of `to`, so both merge. Between the two, the tile is transposed in shared memory.
+ */
+TT_DEVICE void transpose_tile(enum type t, struct matrices to, struct matrices from, int block,
+                              uint32_t *tile)
+{
+    struct coord grid = transpose_grid(to.first), corner = transpose_corner(grid, block);
+    struct coord size = stored_size(to.first);
+    int member = block / (grid.row * grid.column), thread = (int)threadIdx.x;
+    const char *source =
+        from.first.data +
+        (member * from.stride + corner.column * from.first.ld + corner.row) * size_of(t);
+    char *target = to.first.data +
+                   (member * to.stride + corner.row * to.first.ld + corner.column) * size_of(t);
+
+    uint32_t elements[REPACK_EACH] = {0};
+    TT_UNROLL
+    for (int i = 0; i < REPACK_EACH; i++) {
+        struct coord c = transpose_coord(thread, i);
+        if (c.row < size.column - corner.column && c.column < size.row - corner.row)
+            elements[i] =
+                (uint32_t)load_element(t, source + (c.row * from.first.ld + c.column) * size_of(t));
+    }
+    TT_UNROLL
+    for (int i = 0; i < REPACK_EACH; i++) {
+        struct coord c = transpose_coord(thread, i);
+        tile[c.column * TRANSPOSE_PITCH + c.row] = elements[i];
+    }
+    __syncthreads(); /* read after write: a row of the tile comes from many warps */
+    TT_UNROLL
+    for (int i = 0; i < REPACK_EACH; i++) {
+        struct coord c = transpose_coord(thread, i);
+        if (c.row < size.row - corner.row && c.column < to.first.ld - corner.column)
+            store_element(t, target + (c.row * to.first.ld + c.column) * size_of(t),
+                          tile[c.row * TRANSPOSE_PITCH + c.column]);
+    }
+}
+
+/** Elements of 1 byte or 4. Those of other sizes can be multiplied in either layout. */
+TT_DEVICE void transpose_any(struct matrices to, struct matrices from, int block, uint32_t *tile)
+{
+    pdl_wait();
+    pdl_launch_dependents();
+    if (size_of(from.first.type) == 1)
+        transpose_tile(U8, to, from, block, tile);
+    else
+        transpose_tile(F32, to, from, block, tile);
+}
+
 /** Fills each input's packed form, and its padding with zeros. */
 extern "C" __global__ void pack(struct packings all)
 {
+    extern __shared__ uint32_t transposed_tile[];
     struct packing input = all.each[packing_of(&all, (int)blockIdx.x)];
-    move_any(input.packed, input.loose, input.packed.first.ld, (int)blockIdx.x - input.first_block);
+    int block = (int)blockIdx.x - input.first_block;
+    if (input.packed.first.layout == input.loose.first.layout)
+        move_any(input.packed, input.loose, input.packed.first.ld, block);
+    else
+        transpose_any(input.packed, input.loose, block, transposed_tile);
 }
 
 /** Copies the elements of `packed` to `loose`, and leaves the gaps between its rows alone. */

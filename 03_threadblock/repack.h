@@ -5,7 +5,8 @@
  * A vector must start at a multiple of its size, and a kernel takes it whole or not at all. A
  * branch at each access would allow any matrix, and slow down all of them. So a matrix that does
  * not fit is copied first, to one whose rows are aligned and padded with zeros. That is M * K
- * moves before M * N * K multiply-adds.
+ * moves before M * N * K multiply-adds. The copy can have the other layout, too: tensor cores read
+ * tf32 and 8-bit operands only if they are K-major.
  */
 #pragma once
 #include "../common/gpu_model.h"
@@ -46,6 +47,46 @@ static inline int64_t run_count(struct matrices m)
     return saturated_product((int64_t)stored_size(m.first).row * runs_in_row(m.first), m.count);
 }
 
+/** To change the layout, a block transposes a square tile, which is as many elements as its runs.
+ */
+enum { TRANSPOSE_SIDE = 64 };
+
+/** In shared memory each takes a word. One more in each row puts a column into all the banks. */
+enum {
+    TRANSPOSE_PITCH = TRANSPOSE_SIDE + 1,
+    TRANSPOSE_BYTES = TRANSPOSE_SIDE * TRANSPOSE_PITCH * 4
+};
+
+/** The tiles down and across one packed matrix as it is stored, with its padding. */
+TT_MAP struct coord transpose_grid(struct matrix packed)
+{
+    return at(ceil_div(stored_size(packed).row, TRANSPOSE_SIDE),
+              (int)((packed.ld + TRANSPOSE_SIDE - 1) / TRANSPOSE_SIDE));
+}
+
+/** The corner of a block's tile there. Its member is block / (rows * columns). */
+TT_MAP struct coord transpose_corner(struct coord grid, int block)
+{
+    return at(block / grid.column % grid.row * TRANSPOSE_SIDE,
+              block % grid.column * TRANSPOSE_SIDE);
+}
+
+/** A thread's element i of a tile. A warp's lie side by side in one row. */
+TT_MAP struct coord transpose_coord(int thread, int i)
+{
+    return at(thread / TRANSPOSE_SIDE + i * (TRANSPOSE_SIDE / REPACK_EACH),
+              thread % TRANSPOSE_SIDE);
+}
+
+/** The warps that fill `packed` from `loose`. A launcher must see that they fit in an int. */
+static inline int64_t packing_warps(struct matrices packed, struct matrices loose)
+{
+    if (packed.first.layout == loose.first.layout)
+        return run_count(loose);
+    struct coord grid = transpose_grid(packed.first);
+    return saturated_product((int64_t)grid.row * grid.column * REPACK_WARPS, loose.count);
+}
+
 /** A, B, C and the bias. */
 enum { MOST_PACKINGS = 4 };
 
@@ -58,15 +99,17 @@ struct packing {
 /** The inputs that one launch packs. For small ones, a launch takes longer than the copying. */
 struct packings {
     struct packing each[MOST_PACKINGS];
-    int count, blocks;
+    int count, blocks, shared_bytes;
 };
 
-/** Adds an input, and the blocks that it needs. A launcher must see that its runs fit in an int. */
+/** Adds an input, and the blocks that it needs. */
 static inline void add_packing(struct packings *all, struct matrices packed, struct matrices loose)
 {
     struct packing input = {packed, loose, all->blocks};
     all->each[all->count++] = input;
-    all->blocks += ceil_div((int)run_count(loose), REPACK_WARPS);
+    all->blocks += ceil_div((int)packing_warps(packed, loose), REPACK_WARPS);
+    if (packed.first.layout != loose.first.layout)
+        all->shared_bytes = TRANSPOSE_BYTES;
 }
 
 /** Which input a block works on. */
@@ -103,6 +146,13 @@ static inline bool all_fit_vectors(struct matrices m, int vector)
            fits_vectors(member_matrix(m.first, m.stride, 1), vector);
 }
 
+/** The same, for a kernel that wants them in this layout. */
+static inline bool all_fit(struct matrices m, enum layout layout, int vector)
+{
+    bool empty = m.first.rows <= 0 || m.first.columns <= 0;
+    return (m.first.layout == layout || empty) && all_fit_vectors(m, vector);
+}
+
 /** The packed form of a matrix, with no memory yet. Its rows start on cache lines. */
 TT_MAP struct matrix packed_like(struct matrix m)
 {
@@ -118,8 +168,9 @@ TT_MAP int64_t packed_bytes(struct matrix packed)
 }
 
 /** The packed form of a batch's matrices, one straight after another, with no memory yet. */
-static inline struct matrices all_packed_like(struct matrices m)
+static inline struct matrices all_packed_like(struct matrices m, enum layout layout)
 {
+    m.first.layout = layout;
     struct matrix first = packed_like(m.first);
     return matrices_of(first, stored_size(first).row * first.ld, m.count);
 }

@@ -35,12 +35,55 @@ static void move_any_twin(struct matrices to, struct matrices from, int64_t leng
         move_run_twin(from.first.type, to, from, length, run);
 }
 
+/** Moves one block's tile to the other layout. */
+static void transpose_tile_twin(enum type t, struct matrices to, struct matrices from, int block,
+                                uint32_t *tile)
+{
+    struct coord grid = transpose_grid(to.first), corner = transpose_corner(grid, block);
+    struct coord size = stored_size(to.first);
+    int member = block / (grid.row * grid.column);
+    const char *source =
+        from.first.data +
+        (member * from.stride + corner.column * from.first.ld + corner.row) * size_of(t);
+    char *target = to.first.data +
+                   (member * to.stride + corner.row * to.first.ld + corner.column) * size_of(t);
+
+    for (int thread = 0; thread < REPACK_WARPS * WARP_SIZE; thread++) {
+        for (int i = 0; i < REPACK_EACH; i++) {
+            struct coord c = transpose_coord(thread, i);
+            bool stored = c.row < size.column - corner.column && c.column < size.row - corner.row;
+            tile[c.column * TRANSPOSE_PITCH + c.row] =
+                stored ? (uint32_t)element_get(t, source, c.row * from.first.ld + c.column) : 0;
+        }
+    }
+    /* Read after write: a row of the tile comes from many warps. */
+    for (int thread = 0; thread < REPACK_WARPS * WARP_SIZE; thread++) {
+        for (int i = 0; i < REPACK_EACH; i++) {
+            struct coord c = transpose_coord(thread, i);
+            if (c.row < size.row - corner.row && c.column < to.first.ld - corner.column)
+                element_set(t, target, c.row * to.first.ld + c.column,
+                            tile[c.row * TRANSPOSE_PITCH + c.column]);
+        }
+    }
+}
+
+/** Elements of 1 byte or 4. */
+static void transpose_any_twin(struct matrices to, struct matrices from, int block, uint32_t *tile)
+{
+    transpose_tile_twin(size_of(from.first.type) == 1 ? U8 : F32, to, from, block, tile);
+}
+
 /** Fills each input's packed form, and its padding with zeros. */
 static void pack_twin(struct packings all)
 {
-    for (int block = 0; block < all.blocks; block++) {
-        struct packing input = all.each[packing_of(&all, block)];
-        move_any_twin(input.packed, input.loose, input.packed.first.ld, block - input.first_block);
+    uint32_t transposed_tile[TRANSPOSE_SIDE * TRANSPOSE_PITCH];
+    for (int index = 0; index < all.blocks; index++) {
+        struct packing input = all.each[packing_of(&all, index)];
+        int block = index - input.first_block;
+        if (input.packed.first.layout == input.loose.first.layout)
+            move_any_twin(input.packed, input.loose, input.packed.first.ld, block);
+        else
+            transpose_any_twin(input.packed, input.loose, block, transposed_tile);
     }
 }
 
@@ -53,21 +96,27 @@ static void unpack_twin(struct matrices packed, struct matrices loose)
 
 /* ---- What a launcher does for the kernels ---- */
 
-struct matrices packed_output(struct scratch *scratch, struct matrices m, int vector)
+static struct matrices room_for(struct scratch *scratch, struct matrices m, enum layout layout)
 {
-    if (all_fit_vectors(m, vector))
-        return m;
-    m = all_packed_like(m);
+    m = all_packed_like(m, layout);
     m.first.data = allocate_scratch(scratch, all_packed_bytes(m));
     return m;
 }
 
-struct matrices packed_input(struct scratch *scratch, struct matrices m, int vector)
+struct matrices packed_output(struct scratch *scratch, struct matrices m, int vector)
 {
-    struct matrices packed = packed_output(scratch, m, vector);
+    return all_fit_vectors(m, vector) ? m : room_for(scratch, m, m.first.layout);
+}
+
+struct matrices packed_input(struct scratch *scratch, struct matrices m, enum layout layout,
+                             int vector)
+{
+    if (all_fit(m, layout, vector))
+        return m;
+    struct matrices packed = room_for(scratch, m, layout);
     struct packings alone = {0}; /* a twin's launches cost nothing, so each input has its own */
-    scratch->failed |= packed.first.data != m.first.data && run_count(m) > INT_MAX;
-    if (!scratch->failed && packed.first.data != m.first.data)
+    scratch->failed |= packing_warps(packed, m) > INT_MAX;
+    if (!scratch->failed)
         add_packing(&alone, packed, m);
     pack_twin(alone);
     return packed;

@@ -34,16 +34,17 @@ void give_back(struct repacking *r)
     r->next = 0;
 }
 
-static bool check_runs(struct repacking *r, struct matrices loose)
+static bool check_warps(struct repacking *r, struct matrices packed, struct matrices loose)
 {
-    return run_count(loose) <= INT_MAX ||
+    return packing_warps(packed, loose) <= INT_MAX ||
            fail(r->error, "%d x %d elements, %d times, are too many to repack", loose.first.rows,
                 loose.first.columns, loose.count);
 }
 
-static bool launch_repack(struct repacking *r, void *kernel, int blocks, void **arguments)
+static bool launch_repack(struct repacking *r, void *kernel, int blocks, int shared_bytes,
+                          void **arguments)
 {
-    struct launch launch = launch_of(blocks, REPACK_WARPS * WARP_SIZE, 0, arguments);
+    struct launch launch = launch_of(blocks, REPACK_WARPS * WARP_SIZE, shared_bytes, arguments);
     launch.pdl = true; /* see pdl_wait() */
     return r->device->launch(r->device, kernel, launch, r->error);
 }
@@ -52,16 +53,17 @@ bool repack_output(struct repacking *r, struct matrices *m, int vector)
 {
     if (all_fit_vectors(*m, vector))
         return true;
-    *m = all_packed_like(*m);
+    *m = all_packed_like(*m, m->first.layout);
     return borrow(r, &m->first.data, all_packed_bytes(*m));
 }
 
-bool repack_input(struct repacking *r, struct matrices *m, int vector)
+bool repack_input(struct repacking *r, struct matrices *m, enum layout layout, int vector)
 {
     struct matrices loose = *m;
-    if (all_fit_vectors(loose, vector))
+    if (all_fit(loose, layout, vector))
         return true;
-    if (!repack_output(r, m, vector) || !check_runs(r, loose))
+    *m = all_packed_like(loose, layout);
+    if (!borrow(r, &m->first.data, all_packed_bytes(*m)) || !check_warps(r, *m, loose))
         return false;
     assert(r->inputs.count < MOST_PACKINGS);
     add_packing(&r->inputs, *m, loose);
@@ -70,14 +72,14 @@ bool repack_input(struct repacking *r, struct matrices *m, int vector)
 
 bool pack_inputs(struct repacking *r)
 {
-    return r->inputs.count == 0 ||
-           launch_repack(r, r->kernels->pack, r->inputs.blocks, (void *[]){&r->inputs});
+    return r->inputs.count == 0 || launch_repack(r, r->kernels->pack, r->inputs.blocks,
+                                                 r->inputs.shared_bytes, (void *[]){&r->inputs});
 }
 
 bool unpack_batch(struct repacking *r, struct matrices packed, struct matrices original)
 {
     return packed.first.data == original.first.data ||
-           (check_runs(r, original) &&
+           (check_warps(r, packed, original) &&
             launch_repack(r, r->kernels->unpack, ceil_div((int)run_count(original), REPACK_WARPS),
-                          (void *[]){&packed, &original}));
+                          0, (void *[]){&packed, &original}));
 }

@@ -29,8 +29,8 @@ bool borrow_flags(struct repacking *r, char **flags, int64_t bytes);
 /** Frees all that was borrowed, once the kernels that were queued have finished with it. */
 void give_back(struct repacking *r);
 
-/** Replaces an input by a packed copy, unless a kernel can take it `vector` elements at a time. */
-bool repack_input(struct repacking *r, struct matrices *m, int vector);
+/** Replaces an input by a packed copy, unless it has this layout and fits such vectors. */
+bool repack_input(struct repacking *r, struct matrices *m, enum layout layout, int vector);
 
 /** Queues the one kernel that fills all those copies, if there are any. */
 bool pack_inputs(struct repacking *r);

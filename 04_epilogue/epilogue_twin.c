@@ -92,13 +92,13 @@ struct problem packed_problem(struct scratch *scratch, struct gemm_policy p, str
     struct output_params params = output_params_of_twin(p.epilogue, q);
     struct operands o = operands_of(q);
     if (needed_slice_twin(p.epilogue, params, whole_k(shape_of(q).k)).end > 0) {
-        o.a = packed_input(scratch, o.a, p.block.vector_a);
-        o.b = packed_input(scratch, o.b, p.block.vector_b);
+        o.a = packed_input(scratch, o.a, p.block.warp.layout_a, p.block.vector_a);
+        o.b = packed_input(scratch, o.b, p.block.warp.layout_b, p.block.vector_b);
     }
     if (is_source_needed_twin(p.epilogue, params))
-        o.c = packed_input(scratch, o.c, p.epilogue.vector_out);
+        o.c = packed_input(scratch, o.c, ROW_MAJOR, p.epilogue.vector_out);
     if (p.epilogue.bias)
-        o.bias = packed_input(scratch, o.bias, p.epilogue.vector_out);
+        o.bias = packed_input(scratch, o.bias, ROW_MAJOR, p.epilogue.vector_out);
     o.d = packed_output(scratch, o.d, p.epilogue.vector_out);
     return with_operands(q, o);
 }

@@ -85,12 +85,11 @@ static bool check_matrices(struct policy p, struct problem q, struct error *erro
                     s.k, MAX_EXTENT);
     if (block_count(p.block, s) > INT_MAX)
         return fail(error, "%d x %d is more tiles than a grid has blocks", s.m, s.n);
-    return check_matrix("A", q.a,
-                        dense_matrix(NULL, p.block.warp.in, p.block.warp.layout_a, s.m, s.k),
-                        error) &&
-           check_matrix("B", q.b,
-                        dense_matrix(NULL, p.block.warp.in, p.block.warp.layout_b, s.k, s.n),
-                        error) &&
+    struct warp_policy warp = p.block.warp;
+    if (needs_k_major(warp)) /* repacking makes them so */
+        warp.layout_a = q.a.layout, warp.layout_b = q.b.layout;
+    return check_matrix("A", q.a, dense_matrix(NULL, warp.in, warp.layout_a, s.m, s.k), error) &&
+           check_matrix("B", q.b, dense_matrix(NULL, warp.in, warp.layout_b, s.k, s.n), error) &&
            check_matrix("C", q.c, dense_matrix(NULL, p.epilogue.out, ROW_MAJOR, s.m, s.n), error) &&
            check_matrix("D", q.d, dense_matrix(NULL, p.epilogue.out, ROW_MAJOR, s.m, s.n), error) &&
            (!p.epilogue.bias ||
@@ -160,11 +159,12 @@ static bool repack_problem(struct repacking *r, struct gemm_run *run)
     int vector = run->kind->output_bytes ? run->kind->output_bytes / size_of(p.epilogue.out)
                                          : p.epilogue.vector_out;
     bool reads_source = p.epilogue.output != CONVERT && !known_zero(p, run->q.beta);
-    bool ok =
-        (!reads_operands(p, run->q) ||
-         (repack_input(r, &o.a, p.block.vector_a) && repack_input(r, &o.b, p.block.vector_b))) &&
-        (!reads_source || repack_input(r, &o.c, vector)) &&
-        (!p.epilogue.bias || repack_input(r, &o.bias, vector)) && repack_output(r, &o.d, vector);
+    bool ok = (!reads_operands(p, run->q) ||
+               (repack_input(r, &o.a, p.block.warp.layout_a, p.block.vector_a) &&
+                repack_input(r, &o.b, p.block.warp.layout_b, p.block.vector_b))) &&
+              (!reads_source || repack_input(r, &o.c, ROW_MAJOR, vector)) &&
+              (!p.epilogue.bias || repack_input(r, &o.bias, ROW_MAJOR, vector)) &&
+              repack_output(r, &o.d, vector);
     run->q = with_operands(run->q, o);
     return ok && pack_inputs(r);
 }

@@ -60,6 +60,13 @@ struct launch block_per_tile(const struct gemm_run *run, int multiprocessors);
 /** What a kind asks of a GPU, with a legal policy. */
 struct needs kind_needs(const struct kernel_kind *kind, struct policy p);
 
+/** Whether the tensor cores take K-major operands alone. The launcher then transposes any others.
+ */
+static inline bool needs_k_major(struct warp_policy p)
+{
+    return p.op == MMA && (size_of(p.in) == 1 || size_of(p.in) == 4);
+}
+
 /** Whether a kernel may read A and B. It will not if alpha is a zero that the host can see. */
 bool reads_operands(struct policy p, struct problem q);
 

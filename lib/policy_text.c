@@ -45,8 +45,9 @@ bool fit_policy(struct policy *p, const char *text, struct request r, struct err
     if (!vary_any_policy(p, (struct variation){.with = settings_in(text)}, error))
         return false;
     return (p->block.warp.in == r.in && p->epilogue.out == r.out &&
-            p->block.warp.layout_a == r.layout_a && p->block.warp.layout_b == r.layout_b &&
-            p->epilogue.bias == r.bias && p->epilogue.output == fitted.epilogue.output) ||
+            p->block.warp.layout_a == fitted.block.warp.layout_a &&
+            p->block.warp.layout_b == fitted.block.warp.layout_b && p->epilogue.bias == r.bias &&
+            p->epilogue.output == fitted.epilogue.output) ||
            fail(error, "in, out, the layouts, bias and output come from the call");
 }
 

@@ -3,6 +3,7 @@
  * Promotion and scales, on sums that can be worked out by hand.
  */
 #include "../../common/host_matrix.h"
+#include "../../host/random.h"
 #include "../../policies/policy_reference.h"
 #include "../../policies/rules.h"
 #include "../../tests/support/expect.h"
@@ -84,6 +85,17 @@ Test(fp8, block_scales_go_by_row_k_tile_and_block_of_columns)
         const float *x = of_a[e / N], *y = of_b[e % N / 128];
         cr_assert_eq(d[e], 128 * x[0] * y[0] + 128 * x[1] * y[1] + (K - 256) * x[2] * y[2]);
     }
+    cr_expect_eq(beyond_bound(run), 0);
+}
+
+Test(fp8, operands_that_are_not_k_major_are_transposed_first)
+{
+    struct gemm_run run = ones(hopper_e4m3_promoted);
+    run.q.a = dense_matrix(a, E4M3, COLUMN_MAJOR, M, K);
+    run.q.b = dense_matrix(b, E4M3, ROW_MAJOR, K, N);
+    fill_matrix(run.q.a, RANDOM_DATA, 1);
+    fill_matrix(run.q.b, RANDOM_DATA, 2);
+    multiply(run);
     cr_expect_eq(beyond_bound(run), 0);
 }
 

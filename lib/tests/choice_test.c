@@ -49,9 +49,9 @@ Test(choice, it_picks_what_the_gpu_can_run)
 
 Test(choice, a_request_that_no_policy_takes_is_told_why)
 {
-    struct request request = {.in = TF32, .out = F32, .shape = {8, 8, 8}, .capability = 90};
+    struct request request = {.in = TF32, .out = F32, .shape = {8, 8, 8}, .capability = 75};
     struct plan plan;
     struct error error;
     cr_assert_not(choose_plan(request, &plan, &error));
-    expect_text(error.message, "column-major B");
+    expect_text(error.message, "no policy multiplies tf32");
 }

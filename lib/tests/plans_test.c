@@ -54,8 +54,7 @@ Test(plans, a_described_plan_is_made_again_from_its_text)
         struct tt_call call =
             dataless_call(types[seed % TYPES][0], types[seed % TYPES][1], m, n, k);
         call.d.layout = (int)(state >> 40 & 1), call.batch = state >> 41 & 3 ? 1 : 24;
-        if (size_of((enum type)call.a.type) == 2 || call.a.type == TT_F32)
-            call.a.layout = (int)(state >> 43 & 1), call.b.layout = (int)(state >> 44 & 1);
+        call.a.layout = (int)(state >> 43 & 1), call.b.layout = (int)(state >> 44 & 1);
         struct tt_plan plan = described(call);
         struct job chosen = planned(call);
         call.policy = plan.policy, call.split = plan.split, call.slices = plan.slices;

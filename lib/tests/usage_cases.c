@@ -263,6 +263,31 @@ static void fp8_has_a_scale_for_each_block(void)
     }
 }
 
+/** Both operands are transposed, in several tiles and members. The data shows a misplaced element.
+ */
+static void operands_are_made_k_major(void)
+{
+    enum { M = 70, N = 9, K = 131, MEMBERS = 2 };
+    for (int i = 0; i < 2 && !lacks_fp8(); i++) {
+        int type = i ? TT_TF32 : TT_E4M3;
+        struct tt_call call = fp8_call(type, M, N, K, TT_ROW_MAJOR);
+        call.a = new_view((struct tt_matrix){NULL, type, TT_COLUMN_MAJOR, M, K, M, M * K + 3},
+                          MEMBERS, false);
+        call.b = new_matrix(type, K, N, 0);
+        call.d =
+            new_view((struct tt_matrix){NULL, TT_F32, TT_ROW_MAJOR, M, N, N, M * N}, MEMBERS, true);
+        call.batch = MEMBERS, call.policy = i ? "hopper_tf32_fast" : "hopper_e4m3_promoted";
+        fill_matrix(matrix_of(call.b, 0), RANDOM_DATA, MEMBERS);
+        for (int member = 0; member < MEMBERS; member++)
+            fill_matrix(matrix_of(call.a, member), RANDOM_DATA, (uint64_t)member);
+        struct tt_call twin = call;
+        twin.d = new_view(call.d, MEMBERS, true);
+        run(call);
+        require(tt_gemm(&twin) == TT_OK && tt_diff(&twin, &call.d, NULL) == TT_OK, "%s",
+                tt_message());
+    }
+}
+
 const struct library_case usage_cases[] = {
     {"many_threads", many_threads, false},
     {"two_streams_split_k", two_streams_split_k, false},
@@ -274,5 +299,6 @@ const struct library_case usage_cases[] = {
     {"chosen_plans_give_the_twins_bits", chosen_plans_give_the_twins_bits, true},
     {"fp8_has_a_scale_for_each_tensor", fp8_has_a_scale_for_each_tensor, false},
     {"fp8_has_a_scale_for_each_block", fp8_has_a_scale_for_each_block, false},
+    {"operands_are_made_k_major", operands_are_made_k_major, false},
     {0},
 };
