@@ -33,6 +33,8 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY.block),
 
     uint32_t acc[MAX_WORDS] = {0};
     mainloop(p.block, acc, q.a, q.b, origin, k, shared, thread);
+    /* Again, or the compiler holds the addresses of C and D in registers all through the loop. */
+    q = known_member(gemm_policy_of(p), batch, (int)blockIdx.y);
     struct output out = output_of(gemm_policy_of(p), q, origin, thread);
     epilogue(gemm_policy_of(p), out, acc, shared, thread, strips);
 }
