@@ -42,8 +42,9 @@ static const struct candidate candidates[] = {
     {&hopper_f16_small, 450, 1, 0}, {&hopper_f16_thin, 290, 1, 64},
     {&mma_f16_fast, 525, 1, ANY}, {&mma_f16_tall, 520, 1, ANY}, {&mma_f16, 470, 2, ANY},
     {&wmma_f16, 320, 2, ANY},
+    {&mma_f64, 61, 1, ANY}, {&mma_f64_small, 48, 2, ANY}, {&simt_f64_cc, 20, 3, ANY},
     /* These have no rival, so their speed decides nothing but the split. It is a round guess. */
-    {&simt_f64_cc, 20, 3, ANY}, {&mma_tf32_rc, 200, 2, ANY}, {&mma_s8_rc, 800, 2, ANY},
+    {&mma_tf32_rc, 200, 2, ANY}, {&mma_s8_rc, 800, 2, ANY},
     /* clang-format on */
 };
 
@@ -103,6 +104,13 @@ static bool runs_on(struct policy p, int capability)
            needs.shared_bytes <= least_shared_bytes(capability);
 }
 
+/** An A100's and an H100's tensor cores are their fastest units on f64. Other cards' are not. */
+static bool suits_card(struct policy p, int capability)
+{
+    return p.block.warp.in != F64 || (p.block.warp.op == MMA) == (capability == AMPERE_CAPABILITY ||
+                                                                  capability == HOPPER_CAPABILITY);
+}
+
 bool adapt_policy(struct policy *p, struct request r, struct error *error)
 {
     uint8_t vector = (uint8_t)(MAX_VECTOR_BYTES / size_of(r.in));
@@ -123,7 +131,7 @@ bool adapt_policy(struct policy *p, struct request r, struct error *error)
     return vary_any_policy(p, (struct variation){0}, error);
 }
 
-/** f64 and s8 have one policy each. On a card without cp.async, that is double-buffered instead. */
+/** A card without cp.async has one policy each for f64 and s8, which is double-buffered there. */
 static struct policy fitted_to_card(struct policy p, int capability)
 {
     bool alone = p.block.warp.in == F64 || p.block.warp.in == S8;
@@ -141,7 +149,7 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         struct policy p = fitted_to_card(*candidates[i].policy, request.capability);
         if (p.block.warp.in != kind || !runs_on(p, request.capability) ||
-            !adapt_policy(&p, request, error))
+            !suits_card(p, request.capability) || !adapt_policy(&p, request, error))
             continue;
         bool splits = request.shape.m <= candidates[i].split_rows && !parallel_refusal(p).why;
         for (int slices = 1; slices <= (splits ? MOST_SLICES : 1); slices *= 2) {

@@ -47,7 +47,7 @@ struct cpu_recipe recipe_of(struct plan plan, int k)
     struct policy p = plan.policy;
     if (plan.split.kind == STREAM_K)
         plan.split = (struct split){PARALLEL, 1};
-    struct sum_order order = {.step = instruction_shape(p.block.warp).k,
+    struct sum_order order = {.step = rounding_depth(p.block.warp),
                               .tile = p.block.tile.k,
                               .partitions = warp_grid(p.block).k,
                               .slices = plan.split.slices,

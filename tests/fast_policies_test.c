@@ -10,8 +10,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-static const char *const names[] = {"simt_f32_fast", "simt_f32_tall", "wmma_f16_fast",
-                                    "mma_f16_fast",  "mma_bf16_fast", "hopper_f16_fast"};
+static const char *const names[] = {"simt_f32_fast",  "simt_f32_tall", "wmma_f16_fast",
+                                    "mma_f16_fast",   "mma_bf16_fast", "mma_f64",
+                                    "hopper_f16_fast"};
 
 TestSuite(fast_policies, .init = require_nvcc, .fini = remove_scratch);
 

@@ -47,6 +47,17 @@ Test(choice, it_picks_what_the_gpu_can_run)
     cr_expect_eq(plan_for(F16, 100, 4096, 4096, 4096).policy.load_path, NO_LOAD_PATH);
 }
 
+Test(choice, f64_takes_the_tensor_cores_where_they_are_the_faster)
+{
+    cr_expect_str_eq(plan_for(F64, 90, 4096, 4096, 4096).policy.name, "mma_f64");
+    cr_expect_str_eq(plan_for(F64, 80, 4096, 4096, 4096).policy.name, "mma_f64");
+    cr_expect_str_eq(plan_for(F64, 90, 512, 512, 512).policy.name, "mma_f64_small");
+    cr_expect_str_eq(plan_for(F64, 90, 16, 4096, 4096).policy.name, "mma_f64_small");
+    const int others[] = {75, 86, 89, 120};
+    for (int i = 0; i < 4; i++)
+        cr_expect_str_eq(plan_for(F64, others[i], 4096, 4096, 4096).policy.name, "simt_f64_cc");
+}
+
 Test(choice, a_request_that_no_policy_takes_is_told_why)
 {
     struct request request = {.in = TF32, .out = F32, .shape = {8, 8, 8}, .capability = 75};
