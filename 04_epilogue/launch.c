@@ -62,8 +62,8 @@ struct needs kind_needs(const struct kernel_kind *kind, struct policy p)
 /** Kernels count rows and k in ints, and look up to a ring of tiles beyond the end. */
 enum { MAX_EXTENT = INT_MAX - (MAX_STAGES + 1) * MAX_SIDE };
 
-static bool check_matrix(const char *name, struct matrix m, struct matrix wanted,
-                         struct error *error)
+static inline bool check_matrix(const char *name, struct matrix m, struct matrix wanted,
+                                struct error *error)
 {
     static const char *const layouts[] = {"row-major", "column-major"};
     if (m.type != wanted.type || m.layout != wanted.layout || m.rows != wanted.rows ||
@@ -77,24 +77,26 @@ static bool check_matrix(const char *name, struct matrix m, struct matrix wanted
     return true;
 }
 
-static bool check_matrices(struct policy p, struct problem q, struct error *error)
+static bool check_matrices(const struct policy *p, const struct problem *q, struct error *error)
 {
-    struct shape s = shape_of(q);
+    struct shape s = shape_of(*q);
     if (min_of(s.m, min_of(s.n, s.k)) < 0 || max_of(s.m, max_of(s.n, s.k)) > MAX_EXTENT)
         return fail(error, "the problem is %dx%dx%d, and each side must be from 0 to %d", s.m, s.n,
                     s.k, MAX_EXTENT);
-    if (block_count(p.block, s) > INT_MAX)
+    if (block_count(p->block, s) > INT_MAX)
         return fail(error, "%d x %d is more tiles than a grid has blocks", s.m, s.n);
-    struct warp_policy warp = p.block.warp;
+    struct warp_policy warp = p->block.warp;
     if (needs_k_major(warp)) /* repacking makes them so */
-        warp.layout_a = q.a.layout, warp.layout_b = q.b.layout;
-    return check_matrix("A", q.a, dense_matrix(NULL, warp.in, warp.layout_a, s.m, s.k), error) &&
-           check_matrix("B", q.b, dense_matrix(NULL, warp.in, warp.layout_b, s.k, s.n), error) &&
-           check_matrix("C", q.c, dense_matrix(NULL, p.epilogue.out, ROW_MAJOR, s.m, s.n), error) &&
-           check_matrix("D", q.d, dense_matrix(NULL, p.epilogue.out, ROW_MAJOR, s.m, s.n), error) &&
-           (!p.epilogue.bias ||
-            check_matrix("the bias", q.bias,
-                         dense_matrix(NULL, p.epilogue.compute, ROW_MAJOR, 1, s.n), error));
+        warp.layout_a = q->a.layout, warp.layout_b = q->b.layout;
+    return check_matrix("A", q->a, dense_matrix(NULL, warp.in, warp.layout_a, s.m, s.k), error) &&
+           check_matrix("B", q->b, dense_matrix(NULL, warp.in, warp.layout_b, s.k, s.n), error) &&
+           check_matrix("C", q->c, dense_matrix(NULL, p->epilogue.out, ROW_MAJOR, s.m, s.n),
+                        error) &&
+           check_matrix("D", q->d, dense_matrix(NULL, p->epilogue.out, ROW_MAJOR, s.m, s.n),
+                        error) &&
+           (!p->epilogue.bias ||
+            check_matrix("the bias", q->bias,
+                         dense_matrix(NULL, p->epilogue.compute, ROW_MAJOR, 1, s.n), error));
 }
 
 /** How many members the kind takes at once. */
@@ -129,10 +131,12 @@ static bool check_batch(const struct gemm_run *run, struct error *error)
 
 bool check_problem(const struct gemm_run *run, struct error *error)
 {
-    if (!check_matrices(run->p, run->q, error) || !check_batch(run, error))
+    if (!check_matrices(&run->p, &run->q, error) || !check_batch(run, error))
         return false;
+    if (!run->kind->limits)
+        return true;
     struct gemm_run part = part_from(*run, 0);
-    return !run->kind->limits || run->kind->limits(&part, error);
+    return run->kind->limits(&part, error);
 }
 
 bool check_gemm(const struct gemm_run *run, struct error *error)

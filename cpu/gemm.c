@@ -7,6 +7,7 @@
 
 #include "../common/formats.h"
 #include "block.h"
+#include "direct.h"
 #include "output.h"
 #include "pack.h"
 
@@ -112,30 +113,36 @@ static uint64_t tensor_scale(struct matrix m)
     return m.data ? element_get(F32, m.data, 0) : bits_of(F32, 1);
 }
 
-bool cpu_gemm(const struct cpu_recipe *recipe, struct problem q)
+/** Makes the scalars bits, and drops the product if alpha is 0. */
+static void settle_scalars(const struct cpu_recipe *recipe, struct problem *q)
 {
-    if (q.d.rows == 0 || q.d.columns == 0)
+    q->alpha = fetched(recipe->compute, q->alpha);
+    q->beta = fetched(recipe->compute, q->beta);
+    if (recipe->tensor_scales && value_of(F32, q->alpha.bits) != 0)
+        q->alpha.bits =
+            host_multiply(F32, q->alpha.bits,
+                          host_multiply(F32, tensor_scale(q->scale_a), tensor_scale(q->scale_b)));
+    if (value_of(recipe->compute, q->alpha.bits) == 0)
+        q->a.columns = q->b.rows = 0;
+}
+
+bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q)
+{
+    if (q->d.rows == 0 || q->d.columns == 0)
         return true;
-    if (recipe->output != CONVERT) {
-        q.alpha = fetched(recipe->compute, q.alpha);
-        q.beta = fetched(recipe->compute, q.beta);
-        if (recipe->tensor_scales && value_of(F32, q.alpha.bits) != 0)
-            q.alpha.bits =
-                host_multiply(F32, q.alpha.bits,
-                              host_multiply(F32, tensor_scale(q.scale_a), tensor_scale(q.scale_b)));
-        if (value_of(recipe->compute, q.alpha.bits) == 0)
-            q.a.columns = q.b.rows = 0;
-    }
-    struct blocking b = {.recipe = recipe,
-                         .q = q,
-                         .kernel = choose_micro_kernel(recipe->acc, recipe->order.step),
-                         .combine = vector_output(recipe, q.d.type),
-                         .reads_c = recipe->output != CONVERT &&
-                                    value_of(recipe->compute, q.beta.bits) != 0};
+    struct blocking b; /* an initialiser would clear the problem, and then copy it */
+    b.recipe = recipe, b.q = *q;
+    if (recipe->output != CONVERT)
+        settle_scalars(recipe, &b.q);
+    b.kernel = choose_micro_kernel(recipe->acc, recipe->order.step);
+    b.combine = vector_output(recipe, q->d.type);
+    b.reads_c = recipe->output != CONVERT && value_of(recipe->compute, b.q.beta.bits) != 0;
     struct shape usual = {BLOCK_ROWS, BLOCK_COLUMNS, b.kernel->tile.k};
     int threads = threads_for(&b);
+    if (threads == 1 && recipe->block.m == 0 && multiply_directly(&b))
+        return true;
     b.block = even_blocks(&b, recipe->block.m > 0 ? recipe->block : usual, threads);
-    if (b.block.m < q.d.rows || b.block.n < q.d.columns)
+    if (b.block.m < q->d.rows || b.block.n < q->d.columns)
         return multiply_blocks(&b, threads);
     /* A parallel region, even of one thread, would show in a small product. */
     char *memory = allocate(&b);

@@ -42,4 +42,4 @@ struct cpu_recipe {
  * Computes D on OpenMP's threads. A and B may have any layout. The types are those that a kernel
  * can have (02_warp/warp_rules.h). Returns false, with D untouched, if memory ran out.
  */
-bool cpu_gemm(const struct cpu_recipe *recipe, struct problem q);
+bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q);

@@ -4,24 +4,7 @@
  */
 #pragma once
 #include "block.h"
-
-/** The k that one partition of one slice takes: `run` in each tile, from `begin` on. */
-struct share {
-    int begin, run;
-    int count; /**< in all, as far as the slice's end */
-};
-
-/** Part of a share, for which each tile takes one call of the micro-kernel. */
-struct piece {
-    struct share share;
-    int first, depth;         /**< which of its k; zeros fill the last step */
-    bool is_first, then_zero; /**< as in struct micro_product */
-    bool is_scaled;           /**< likewise */
-    char *sums, *group, *all; /**< likewise, but each is a set for the whole block */
-};
-
-/** A split k has short shares, and several go in one pass, while each tile's sums are in L1. */
-enum { MAX_PIECES = 32 };
+#include "piece.h"
 
 /** A core's work on one block, and the pass that it will make next. */
 struct pass {

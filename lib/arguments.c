@@ -37,8 +37,10 @@ static bool copy_call(struct tt_call *call, const struct tt_call *given, struct 
                         "the call sets a field at byte %zu, and release %s knows only the "
                         "first %zu bytes",
                         i, TT_VERSION, sizeof *call);
-    *call = (struct tt_call){0};
-    memcpy(call, given, given->size < sizeof *call ? given->size : sizeof *call);
+    size_t known = given->size < sizeof *call ? given->size : sizeof *call;
+    memcpy(call, given, known);
+    if (known < sizeof *call)
+        memset((char *)call + known, 0, sizeof *call - known);
     return true;
 }
 
@@ -221,13 +223,13 @@ bool read_call(struct tt_call *call, const struct tt_call *given, struct error *
 
 bool check_pointer(const char *name, struct tt_matrix view, struct error *error)
 {
-    int bytes = size_of((enum type)view.type);
     if (is_empty(view))
         return true;
+    int bytes = size_of((enum type)view.type);
     if (!view.data)
         return fail(error, "%s.data is null, and must point to %" PRId64 " x %" PRId64 " elements",
                     name, view.rows, view.columns);
-    return (uintptr_t)view.data % (unsigned)bytes == 0 ||
+    return ((uintptr_t)view.data & (unsigned)(bytes - 1)) == 0 ||
            fail(error, "%s.data is %p, and must be a multiple of %d, the size of an %s element",
                 name, view.data, bytes, type_name((enum type)view.type));
 }

@@ -19,7 +19,10 @@ const struct policy cpu_f32 = {
     .epilogue = {.vector_out = 4}};
 /* clang-format on */
 
-bool is_cpu_policy(struct policy p) { return p.name && strcmp(p.name, cpu_f32.name) == 0; }
+bool is_cpu_policy(struct policy p)
+{
+    return p.name && *p.name == *cpu_f32.name && strcmp(p.name, cpu_f32.name) == 0;
+}
 
 /** A GEMM's rules, less those on a GPU's threads, registers and memory. */
 static struct refusal cpu_refusal(struct policy p)
@@ -63,18 +66,18 @@ struct cpu_recipe recipe_of(struct plan plan, int k)
                                .block_scales = p.scales == BLOCK_SCALES};
 }
 
-bool legal_plan_cpu(struct plan plan, struct problem q, struct error *error)
+bool legal_run_cpu(const struct plan *plan, const struct gemm_run *run, struct error *error)
 {
-    struct gemm_run run = planned_run(plan, q);
-    if (!check_problem(&run, error))
+    if (!check_problem(run, error))
         return false;
-    struct cpu_recipe recipe = recipe_of(plan, shape_of(q).k);
-    bool streams = plan.split.kind == STREAM_K && plan.split.slices > 1;
-    return (streams ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, q)) ||
+    struct cpu_recipe recipe = recipe_of(*plan, run->q.a.columns);
+    bool streams = plan->split.kind == STREAM_K && plan->split.slices > 1;
+    return (streams ? cpu_stream_k(*plan, &recipe, run->q) : cpu_gemm(&recipe, &run->q)) ||
            out_of_memory(error);
 }
 
 bool plan_cpu(struct plan plan, struct problem q, struct error *error)
 {
-    return accepted(plan_kind(plan)->rules(plan.policy), error) && legal_plan_cpu(plan, q, error);
+    struct gemm_run run = planned_run(plan, q);
+    return accepted(run.kind->rules(plan.policy), error) && legal_run_cpu(&plan, &run, error);
 }

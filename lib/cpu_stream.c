@@ -79,9 +79,9 @@ bool cpu_stream_k(struct plan plan, const struct cpu_recipe *whole, struct probl
         struct problem part = tile_problem(q, t, s.whole_tiles + i);
         recipe.order = shared_order(whole->order, s, i);
         part.d.data = buffer + (size_t)i * tile_bytes, part.d.ld = part.d.columns;
-        ok = cpu_gemm(&recipe, part);
+        ok = cpu_gemm(&recipe, &part);
     }
-    ok = ok && (s.whole_tiles == 0 || cpu_gemm(whole, q));
+    ok = ok && (s.whole_tiles == 0 || cpu_gemm(whole, &q));
     for (int i = 0; ok && i < shared; i++) {
         struct matrix d = tile_problem(q, t, s.whole_tiles + i).d;
         size_t row_bytes = (size_t)d.columns * (size_t)size_of(d.type);

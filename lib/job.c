@@ -11,14 +11,7 @@
 #include "overlap.h"
 #include "policy_text.h"
 
-static bool is_transposed(const struct job *job) { return job->call.d.layout == TT_COLUMN_MAJOR; }
-
 bool job_is_empty(const struct job *job) { return job->call.batch == 0 || is_empty(job->call.d); }
-
-struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member)
-{
-    return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
-}
 
 struct problem job_problem(const struct job *job)
 {

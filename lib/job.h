@@ -31,8 +31,17 @@ struct request request_of(const struct job *job, int capability);
 /** Whether there is nothing to write. */
 bool job_is_empty(const struct job *job);
 
-/** A matrix of the call as the layers see it: transposed, if D is column-major. */
-struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member);
+/** Whether D is column-major, so that the layers compute its transpose. */
+static inline bool is_transposed(const struct job *job)
+{
+    return job->call.d.layout == TT_COLUMN_MAJOR;
+}
+
+/** A matrix of the call as the layers see it. */
+static inline struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member)
+{
+    return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
+}
 
 /** The whole batch, as the layers see it. */
 struct problem job_problem(const struct job *job);

@@ -70,7 +70,7 @@ static uint64_t word_of(const void *object, int i)
 static struct set *set_of(const struct plan_key *key)
 {
     uint64_t hash = 0;
-    for (int i = 0; i < words_in(key); i++)
+    for (int i = 0, words = words_in(key); i < words; i++)
         hash = (hash ^ hash >> 32 ^ word_of(key, i)) * 0x9e3779b97f4a7c15;
     return &sets[hash >> (64 - SET_BITS)];
 }
@@ -80,7 +80,7 @@ static struct set *set_of(const struct plan_key *key)
 static bool read_entry(struct entry *e, const struct plan_key *key, struct value *value)
 {
     unsigned version = e->version;
-    for (int i = 0; i < words_in(key); i++)
+    for (int i = 0, words = words_in(key); i < words; i++)
         if (atomic_load_explicit(&e->key[i], memory_order_acquire) != word_of(key, i))
             return false;
     for (int i = 0; i < VALUE_WORDS; i++) {

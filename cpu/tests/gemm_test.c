@@ -7,9 +7,11 @@
 #include "../../host/diff.h"
 #include "../../policies/policies.h"
 #include "../../tests/support/expect.h"
+#include "../forms.h"
 #include "trial.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 enum { SEEDS = 3 };
@@ -52,6 +54,35 @@ Test(cpu, gives_the_twins_bits_for_every_kind_of_value_in_multiply_adds)
         struct problem q =
             make_problem(plan.policy, (struct shape){13, 21, 37}, i / 10, (uint64_t)i);
         expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
+/* Each count of rows in a tile, and of vectors in a strip, whole and ragged, in every form. */
+Test(cpu, a_small_product_has_the_bits_of_the_packed_route_in_place)
+{
+    const struct policy *policies[] = {&simt_f32_k2_cr, &simt_f64_cc, &simt_f32_small};
+    const struct form *fastest = current_form();
+    for (int n = 1; n <= 150; n++) {
+        struct plan plan = {*policies[n % 3], {PARALLEL, 1 + n / 3 % 3}};
+        struct shape s = {1 + n % 17, n, 5 + n % 41};
+        struct problem q = make_problem(plan.policy, s, n % DATA_KINDS, (uint64_t)n);
+        struct cpu_recipe direct = recipe_of(plan, s.k), packed = direct;
+        packed.block = s;
+        cr_assert(cpu_gemm(&packed, &q));
+        struct problem in_place = q;
+        in_place.c.data = in_place.d.data = malloc(bytes_with_gaps(q.d));
+        for (const struct form *const *form = all_forms; *form; form++) {
+            if (!(*form)->is_present())
+                continue;
+            use_form(*form);
+            memcpy(in_place.d.data, q.c.data, bytes_with_gaps(q.d));
+            cr_assert(cpu_gemm(&direct, &in_place));
+            cr_expect_arr_eq(in_place.d.data, q.d.data, bytes_with_gaps(q.d), "%s, n = %d",
+                             (*form)->name, n);
+        }
+        use_form(fastest);
+        free(in_place.d.data);
         free_problem(q);
     }
 }

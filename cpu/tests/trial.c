@@ -143,7 +143,7 @@ void expect_twins_bits(struct plan plan, struct problem q, uint64_t seed)
     q.alpha = (struct scalar){~alpha, (const char *)&alpha};
     q.beta = (struct scalar){~beta, (const char *)&beta};
     omp_set_num_threads(3);
-    cr_assert(plan.split.kind == STREAM_K ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, q));
+    cr_assert(plan.split.kind == STREAM_K ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, &q));
     expect_same(plan, q, twin.d, "small blocks, in place", seed);
     free(twin.d.data);
 }
