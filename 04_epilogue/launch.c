@@ -26,7 +26,7 @@ struct launch block_per_tile(const struct gemm_run *run, int multiprocessors)
 /** The members are the grid's second dimension. If that is too short, a launch takes the rest. */
 static bool queue(struct repacking *r, struct gemm_run *run, struct launch launch)
 {
-    launch.pdl = true; /* see pdl_wait() */
+    launch.pdl = launch.spread = true; /* see pdl_wait() */
     for (int first = 0; first < member_count(run->q); first += launch.blocks[1]) {
         struct problem rest = member_of(run->q, first);
         launch.blocks[1] = min_of(member_count(run->q) - first, MAX_GRID_HEIGHT);

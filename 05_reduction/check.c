@@ -44,21 +44,22 @@ static void owner(const struct trial *t, enum slot slot, struct coord c, struct 
 static void stream_owner(const struct trial *t, enum slot slot, struct coord c, struct error *text)
 {
     struct policy p = policy_of(t->variant);
+    struct stream s = stream_over(p.block, t->c.shape, t->c.slices);
     if (slot != SLOT_D) {
         int vector = c.column * size_of(p.block.warp.acc) / MAX_VECTOR_BYTES;
         fail_more(text, "Block %d, warp %d, lane %d leaves it, in its vector %d.",
-                  c.row / warp_count(p.block), c.row % warp_count(p.block), vector % WARP_SIZE,
-                  vector / WARP_SIZE);
+                  s.whole_tiles + c.row / warp_count(p.block), c.row % warp_count(p.block),
+                  vector % WARP_SIZE, vector / WARP_SIZE);
         return;
     }
-    struct stream s = stream_over(p.block, t->c.shape, t->c.slices);
     int tile = owner_of(p.block, t->c.shape, c).block;
+    int first = min_of(tile - tile % s.blocks, s.whole_tiles); /* of its wave, in the grid */
     for (int block = 0; block < s.blocks; block++) {
         for (int i = 0; i < segment_count(s, block); i++) {
             struct segment segment = segment_of(s, block, i);
             if (segment.tile == tile && finishes(s, segment))
                 fail_more(text, "Blocks %d to %d multiply its tile. If each tile had one block:\n",
-                          block - segment.peers, block);
+                          first + block - segment.peers, first + block);
         }
     }
     say_gemm_owner(text, p, t->c.shape, c);

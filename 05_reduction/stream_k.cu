@@ -1,7 +1,7 @@
 /**
  * @file
- * Stream-K: a fixed number of blocks, each of which multiplies its segments one after another.
- * stream_map.h says which those are, and fixup.cuh how the segments of one tile meet.
+ * Stream-K: whole waves of tiles, and then a fixed number of blocks that share what is left evenly.
+ * stream_map.h says who has which segments, and fixup.cuh how the segments of one tile meet.
  */
 #include "../policies/chosen_policy.h"
 
@@ -14,7 +14,7 @@
 static_assert(!split_refusal(gemm_policy_of(POLICY), STREAM_K).why,
               "illegal policy: make check-layer 5 says why");
 
-/** The grid is s.blocks blocks. */
+/** The grid has grid_blocks(s) blocks. */
 extern "C" __global__ void __launch_bounds__(thread_count(POLICY.block),
                                              max_of(POLICY.block.min_blocks, 1))
     gemm_stream(struct problem q, struct stream s, struct fixup f)
@@ -25,10 +25,11 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY.block),
     pdl_wait();
     pdl_launch_dependents();
 
-    int thread = thread_index(p.block), block = (int)blockIdx.x;
+    int thread = thread_index(p.block), block = (int)blockIdx.x % s.blocks;
     int slot = block * warps + thread / WARP_SIZE, lane = thread % WARP_SIZE;
+    struct slice mine = segments_in_grid(s, (int)blockIdx.x);
     TT_NO_UNROLL
-    for (int i = 0; i < segment_count(s, block); i++) {
+    for (int i = mine.begin; i < mine.end; i++) {
         struct segment segment = segment_of(s, block, i);
         struct coord origin = block_origin(p.block, shape_of(q), segment.tile);
         struct slice k = needed_slice(p.epilogue, output_params_of(p.epilogue, q),

@@ -23,6 +23,14 @@ bool check_stream(const struct gemm_run *run, struct error *error)
     return true;
 }
 
+static bool limits(const struct gemm_run *run, struct error *error)
+{
+    struct shape s = shape_of(run->q);
+    return check_stream(run, error) &&
+           (block_count(run->p.block, s) + run->slices <= INT_MAX ||
+            fail(error, "%d x %d is more tiles than a grid has blocks", s.m, s.n));
+}
+
 static struct matrix workspace(const struct gemm_run *run)
 {
     struct block_policy p = run->p.block;
@@ -33,9 +41,10 @@ static struct launch shape(const struct gemm_run *run, int multiprocessors)
 {
     struct policy p = run->p;
     (void)multiprocessors; /* the plan fixes the blocks, and with them the bits */
+    struct stream s = stream_over(p.block, shape_of(run->q), run->slices);
     struct launch launch =
-        launch_of(run->slices, thread_count(p.block), shared_bytes(gemm_policy_of(p)), NULL);
-    launch.pdl = true; /* see pdl_wait() */
+        launch_of(grid_blocks(s), thread_count(p.block), shared_bytes(gemm_policy_of(p)), NULL);
+    launch.pdl = launch.spread = true; /* see pdl_wait() */
     return launch;
 }
 
@@ -68,7 +77,7 @@ const struct kernel_kind stream_kind = {
              .repacks = true,
              .capability = VOLTA_CAPABILITY},
     .rules = rules,
-    .limits = check_stream,
+    .limits = limits,
     .workspace = workspace,
     .has_flags = true,
     .shape = shape,

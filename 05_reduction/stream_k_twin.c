@@ -11,9 +11,11 @@ static void gemm_stream_twin(struct gemm_policy p, struct twin_grid grid, struct
     int warps = warp_count(p.block), words = accumulator_words(p.block.warp);
 #pragma omp parallel for num_threads(grid.sms) schedule(monotonic : dynamic)
     for (int index = 0; index < grid.blocks; index++) {
-        for (int i = 0; i < segment_count(s, index); i++) {
+        int number = index % s.blocks;
+        struct slice mine = segments_in_grid(s, index);
+        for (int i = mine.begin; i < mine.end; i++) {
             struct block block = start_block(grid, index); /* a segment's variables end with it */
-            struct segment segment = segment_of(s, index, i);
+            struct segment segment = segment_of(s, number, i);
             struct coord origin = block_origin(p.block, shape_of(q), segment.tile);
             struct slice k =
                 needed_slice_twin(p.epilogue, output_params_of_twin(p.epilogue, q),
@@ -24,7 +26,7 @@ static void gemm_stream_twin(struct gemm_policy p, struct twin_grid grid, struct
             if (finishes(s, segment)) {
                 if (segment.peers > 0)
                     for (int warp = 0; warp < warps; warp++)
-                        add_peers_twin(p.block.warp.acc, f, index * warps + warp, warps,
+                        add_peers_twin(p.block.warp.acc, f, number * warps + warp, warps,
                                        segment.peers, &acc[warp], words);
                 struct output *out = each_thread(&block, sizeof *out);
                 for (int thread = 0; thread < block.threads; thread++)
@@ -37,7 +39,7 @@ static void gemm_stream_twin(struct gemm_policy p, struct twin_grid grid, struct
                         add_accumulators_twin(p.block.warp.acc, sums[warp].lane[lane],
                                               acc[warp].lane[lane],
                                               accumulator_count(p.block.warp));
-                    leave_sums_twin(f, index * warps + warp, &sums[warp], words);
+                    leave_sums_twin(f, number * warps + warp, &sums[warp], words);
                 }
             }
             /* __syncthreads(), write after read: this segment's reads have ended. */
@@ -53,8 +55,9 @@ bool stream_k_twin(struct gemm_policy p, int blocks, struct problem given, char 
     struct scratch scratch = {0};
     struct problem q = packed_problem(&scratch, p, given);
     struct fixup f = fixup_in(&scratch, workspace, blocks * warp_count(p.block));
-    struct twin_grid grid = launch_grid(&scratch, blocks, thread_count(p.block));
-    gemm_stream_twin(p, grid, q, stream_over(p.block, shape_of(q), blocks), f);
+    struct stream s = stream_over(p.block, shape_of(q), blocks);
+    struct twin_grid grid = launch_grid(&scratch, grid_blocks(s), thread_count(p.block));
+    gemm_stream_twin(p, grid, q, s, f);
     unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error);
 }

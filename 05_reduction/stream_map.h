@@ -84,6 +84,22 @@ TT_MAP struct segment segment_of(struct stream s, int block, int i)
     return part;
 }
 
+/**
+ * This layer's grid does not keep a block from wave to wave: each whole tile has a new one, and the
+ * last s.blocks have the shares. So a card with fewer SMs than the plan expects keeps them all
+ * busy.
+ */
+TT_MAP int grid_blocks(struct stream s) { return s.whole_tiles + s.blocks; }
+
+/** The grid's block `index` stands in for block index % s.blocks, in these of its segments. */
+TT_MAP struct slice segments_in_grid(struct stream s, int index)
+{
+    int wave = index / s.blocks;
+    struct slice some = {wave,
+                         index < s.whole_tiles ? wave + 1 : segment_count(s, index % s.blocks)};
+    return some;
+}
+
 /** Whether a segment's block finishes its tile. If not, it leaves its sums in the workspace. */
 TT_MAP bool finishes(struct stream s, struct segment segment) { return segment.end == s.k_tiles; }
 

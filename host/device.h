@@ -14,6 +14,8 @@ struct launch {
     /** Programmatic dependent launch: it may start before the last kernel ends, and waits for that
      *  itself. A GPU older than Hopper ignores this. */
     bool pdl;
+    /** Whether a grid that is too small to fill the GPU must still be dealt evenly to the SMs. */
+    bool spread;
 };
 
 /** A tensor and its box, in the terms of cuTensorMapEncodeTiled(). Dimension 0 is contiguous. */
@@ -84,5 +86,5 @@ struct kernels {
 /** A one-dimensional launch. */
 static inline struct launch launch_of(int blocks, int threads, int shared_bytes, void **arguments)
 {
-    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments, false};
+    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments, false, false};
 }

@@ -175,15 +175,29 @@ static bool find(const struct device *gpu, void **kernel, void *module, const ch
     return gpu_succeeded(status, "to find a kernel", error) || fail_more(error, ", %s", name);
 }
 
+/**
+ * With PDL, blocks are placed while the last kernel's are leaving, wherever there is room first.
+ * Some SMs then get three and others none, which has tripled a GEMM's time. Asking for shared
+ * memory that nothing uses leaves an SM no room for more than its part.
+ */
+static int spread_bytes(const struct device *gpu, struct launch l)
+{
+    enum { MOST_BLOCKS = 8 }; /* an SM's registers seldom hold more */
+    int64_t others = ((int64_t)l.blocks[0] * l.blocks[1] - 1) / gpu->multiprocessors;
+    int too_much_for_more = others < MOST_BLOCKS ? gpu->shared_limit / (int)(others + 2) + 1 : 0;
+    return l.shared_bytes > too_much_for_more ? l.shared_bytes : too_much_for_more;
+}
+
 static bool launch(const struct device *gpu, void *kernel, struct launch l, struct error *error)
 {
+    bool early = l.pdl && gpu->capability >= HOPPER_CAPABILITY;
     struct launch_attribute pdl = {PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
     struct launch_config config = {{l.blocks[0], l.blocks[1], 1},
                                    {l.threads[0], l.threads[1], 1},
-                                   l.shared_bytes,
+                                   early && l.spread ? spread_bytes(gpu, l) : l.shared_bytes,
                                    gpu->stream,
                                    &pdl,
-                                   l.pdl && gpu->capability >= HOPPER_CAPABILITY};
+                                   early};
     return gpu_succeeded(cuda.launch(&config, kernel, l.arguments, NULL), "to launch", error);
 }
 

@@ -29,7 +29,10 @@ static struct owner planned_owner(struct plan plan, struct shape problem, struct
     int cluster = hopper ? p.cluster : 1, blocks = plan.split.slices;
     struct stream s =
         hopper ? hopper_stream(p, problem, blocks) : stream_over(p.block, problem, blocks);
-    o.block = finishing_block(s, o.block / cluster) * cluster + o.block % cluster;
+    if (hopper) /* its blocks are persistent */
+        o.block = finishing_block(s, o.block / cluster) * cluster + o.block % cluster;
+    else if (o.block >= s.whole_tiles)
+        o.block = s.whole_tiles + finishing_block(s, o.block);
     return o;
 }
 

@@ -69,6 +69,19 @@ Test(stream, each_k_tile_is_taken_once_and_no_block_waits_for_a_later_one)
                                    blocks, fault_of(tiles, k_tiles, blocks));
 }
 
+Test(stream, the_grid_has_a_block_for_each_whole_tile_and_then_for_each_share)
+{
+    struct stream s = stream_of(10, 5, 4);
+    cr_assert_eq(grid_blocks(s), 12);
+    for (int index = 0; index < grid_blocks(s); index++) {
+        struct slice mine = segments_in_grid(s, index);
+        cr_expect_eq(mine.begin, index / 4);
+        cr_expect_eq(mine.end, index < 8 ? mine.begin + 1 : segment_count(s, index % 4));
+        if (index < 8)
+            cr_expect_eq(segment_of(s, index % 4, mine.begin).tile, index);
+    }
+}
+
 static bool takes(int blocks, int k, struct error *error)
 {
     struct gemm_run run = {&stream_kind, simt_f32, blocks,

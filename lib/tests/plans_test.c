@@ -110,12 +110,12 @@ static void expect_owner(struct tt_call call, int row, int column, const char *o
 
 Test(plans, a_difference_belongs_to_the_block_that_stores_it)
 {
-    /* Three blocks take a tile each. Blocks 0 and 1 then share the last one's four K tiles. */
+    /* Three blocks take a tile each. Blocks 3 and 4 then share the last one's four K tiles. */
     struct tt_call call = ones_call(TT_F16, 256, 256, 128);
     call.policy = "mma_f16";
     expect_owner(call, 128, 128, "block 3, warp 0, lane 0, accumulator 0.");
     call.split = TT_STREAM_K, call.slices = 3;
-    expect_owner(call, 128, 128, "block 1, warp 0, lane 0, accumulator 0.");
+    expect_owner(call, 128, 128, "block 4, warp 0, lane 0, accumulator 0.");
 
     /* Swapped, D's columns are the rows of two tiles, each 64 high. */
     call = ones_call(TT_F16, 8, 128, 256);
