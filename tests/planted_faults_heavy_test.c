@@ -41,6 +41,7 @@ static const struct fault faults[] = {
     {"03_threadblock/mainloop_twin.c", "stage ^= 1;", "", "3 POLICY=simt_f32 CASE=padded", "shared memory(0, "},
 
     {"04_epilogue/exchange.cuh", "__syncthreads(); /* write", "/* write", "4 POLICY=mma_half CASE=ragged", "error: race:"},
+    {"03_threadblock/repack.cu", "__syncthreads(); /* read", "/* read", "4 POLICY=mma_s8_rc CASE=flipped", "error: race:"},
     {"04_epilogue/epilogue.cuh", "clear_mask(&out.source);", ";", "4 POLICY=simt_f32_plain CASE=aligned", "stores it, in step"},
     {"04_epilogue/output_op_twin.c", "host_max(t, y, params.threshold)", "host_max(t, y, 0)",
      "4 POLICY=simt_f32_relu_rc CASE=skewed", "float64 reference"},

@@ -68,5 +68,15 @@ const struct test_case gemm_cases[] = {
      .members = 2,
      .member_gap = 1,
      .shared = {[SLOT_A] = true}},
+    /* Repacking makes A and B K-major, in tiles that overhang each way. */
+    {.name = "flipped",
+     .shape = {67, 9, 70},
+     .alpha = 0.8,
+     .slices = 2,
+     .gap = 1,
+     .flipped = true,
+     .no_insides = true,
+     .members = 2,
+     .policies = (const char *const[]){"mma_tf32_rc", "mma_s8_rc", "hopper_e4m3_fast", NULL}},
     {0},
 };

@@ -41,6 +41,7 @@ struct test_case {
     int gap;           /**< elements between stored rows. If any, there is poison all round. */
     int skew;          /**< elements by which each matrix misses an aligned address */
     bool by_pointer;   /**< whether alpha and beta are in device memory */
+    bool flipped;      /**< whether A and B are stored in the layouts that the policy lacks */
     bool in_place;     /**< whether D is C */
     bool relu_at_zero; /**< whether ReLU has its usual threshold, not one that catches faults */
     int64_t ld[SLOTS]; /**< where it is not zero, it overrides `gap` */

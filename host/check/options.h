@@ -13,10 +13,13 @@ struct options {
     struct variation variation;
 };
 
+/** The most cases that a layer may have. */
+enum { MAX_CASES = 32 };
+
 /** What the options select. */
 struct selection {
     struct variant variants[MAX_VARIANTS];
-    struct test_case cases[16];
+    struct test_case cases[MAX_CASES];
     const struct pair *pairs[MAX_PAIRS];
     int variant_count, case_count, pair_count;
 };
