@@ -40,7 +40,8 @@ $(call tests,tests,device_choice): | $(BENCH) $(EXERCISE_BENCH)
 $(call tests,cpu/tests,gemm gemm_heavy cublas): $(call objects,cpu/tests/trial.c)
 $(call tests,cpu/tests,forms): $(call objects,cpu/tests/avx512_in_c.c tools/cpubench/forms/products.c)
 # Its vectors are wider than its instruction set's, but no other file calls a function that takes one.
-$(call objects,cpu/tests/avx512_in_c.c): private C_FLAGS += -Wno-psabi
+# Optimised, its inlined and unrolled lanes take over a minute to compile.
+$(call objects,cpu/tests/avx512_in_c.c): private C_FLAGS += -Wno-psabi -O0
 $(call tests,cpu/tests,cublas): | $(CUBLAS_LIB)
 $(call tests,cli/show/tests,%): $(SHOW_OBJECTS) $(call objects,cli/show/tests/shown.c)
 $(call tests,cli/show/tests,browser_heavy): \
