@@ -52,17 +52,18 @@ static bool explain(const struct job *job, struct tt_matrix other, struct tt_dif
     struct matrix d = matrix_of(job->call.d, found.batch);
     struct coord c = at((int)found.row, (int)found.column);
     char ours[ELEMENT_TEXT_BYTES], theirs[ELEMENT_TEXT_BYTES];
+    const char *policy = policy_text_of(job, error);
     fail(error, "D(%d, %d)", c.row, c.column);
     if (job->call.batch > 1)
         fail_more(error, " of product %" PRId64, found.batch);
-    return fail_more(error,
-                     " is %s, and the other has %s. %" PRId64 " of %" PRId64
-                     " elements differ. In %s, that one "
-                     "belongs to block %d, warp %d, lane %d, accumulator %d.",
-                     describe_element(ours, d.type, matrix_get(d, c)),
-                     describe_element(theirs, d.type, matrix_get(matrix_of(other, found.batch), c)),
-                     found.count, job->call.batch * d.rows * d.columns, job->plan.policy.name,
-                     found.block, found.warp, found.lane, found.accumulator);
+    return fail_more(
+        error,
+        " is %s, and the other has %s. %" PRId64 " of %" PRId64 " elements differ. In %s, that one "
+        "belongs to block %d, warp %d, lane %d, accumulator %d.",
+        describe_element(ours, d.type, matrix_get(d, c)),
+        describe_element(theirs, d.type, matrix_get(matrix_of(other, found.batch), c)), found.count,
+        job->call.batch * d.rows * d.columns, policy ? policy : job->plan.policy.name, found.block,
+        found.warp, found.lane, found.accumulator);
 }
 
 bool same_as_result(const struct job *job, struct tt_matrix other, struct tt_difference *found,

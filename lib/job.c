@@ -53,6 +53,11 @@ struct request request_of(const struct job *job, int capability)
                             .scales = is_fp8(a.type) ? scales : NO_SCALES};
 }
 
+const char *policy_text_of(const struct job *job, struct error *error)
+{
+    return lasting_policy_text(job->plan.policy, request_of(job, job->capability), error);
+}
+
 _Static_assert(TT_PARALLEL == (int)PARALLEL && TT_SERIAL == (int)SERIAL &&
                    TT_STREAM_K == (int)STREAM_K,
                "the public numbers cannot change: add new kinds at the end of enum split_kind");

@@ -28,6 +28,9 @@ enum tt_status plan_job(struct job *job, int capability, struct error *error);
 /** What a job asks of the choice of plan. */
 struct request request_of(const struct job *job, int capability);
 
+/** The text that names the job's policy, with its settings. Never freed; null if that fails. */
+const char *policy_text_of(const struct job *job, struct error *error);
+
 /** Whether there is nothing to write. */
 bool job_is_empty(const struct job *job);
 

@@ -11,7 +11,6 @@
 #include "on_device.h"
 #include "on_twin.h"
 #include "overlap.h"
-#include "policy_text.h"
 
 #include <inttypes.h>
 
@@ -95,8 +94,7 @@ enum tt_status tt_describe(const struct tt_call *call, struct tt_plan *plan)
         status = measure_workspace(&job, &target, &bytes, &error);
     if (status != TT_OK)
         return status;
-    const char *text =
-        lasting_policy_text(job.plan.policy, request_of(&job, job.capability), &error);
+    const char *text = job.call.policy ? job.plan.policy.name : policy_text_of(&job, &error);
     if (!text)
         return memory_or(TT_UNSUPPORTED, &error);
     struct split split = job.plan.split;

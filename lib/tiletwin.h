@@ -119,7 +119,8 @@ struct tt_call {
 
 /** What tt_describe() says of a call. */
 struct tt_plan {
-    const char *policy; /**< as tt_call's, which it can be; it is never freed */
+    /** Its name, and if the library chose it, any settings, as in tt_call's. It is never freed. */
+    const char *policy;
     int32_t split, slices;
     size_t workspace_bytes; /**< the least that these pointers and strides need; 0 on the twin */
 };

@@ -172,7 +172,7 @@ Test(arguments, a_plan_is_described_without_any_data)
     cr_expect(plan.slices > 1 && strstr(plan.policy, "f32"));
     call.policy = "simt_f32,group_width=1";
     cr_assert_eq(tt_describe(&call, &plan), TT_OK, "%s", tt_message());
-    cr_expect(plan.slices == 1 && strcmp(plan.policy, call.policy) == 0);
+    cr_expect(plan.slices == 1 && strcmp(plan.policy, "simt_f32") == 0);
 }
 
 Test(arguments, a_hopper_policy_may_be_named_for_what_it_can_do)

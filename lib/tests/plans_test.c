@@ -57,13 +57,13 @@ Test(plans, a_described_plan_is_made_again_from_its_text)
         call.a.layout = (int)(state >> 43 & 1), call.b.layout = (int)(state >> 44 & 1);
         struct tt_plan plan = described(call);
         struct job chosen = planned(call);
+        cr_assert_eq(described(call).policy, plan.policy, "each text is kept once");
         call.policy = plan.policy, call.split = plan.split, call.slices = plan.slices;
         struct job named = planned(call);
         cr_assert(named.digest == chosen.digest &&
                       plan_kind(named.plan) == plan_kind(chosen.plan) &&
                       named.plan.split.slices == chosen.plan.split.slices,
                   "seed %d: %s", seed, plan.policy);
-        cr_assert_eq(described(call).policy, plan.policy, "each text is kept once");
         call.slices = 0;
         cr_assert_eq(described(call).slices, 1, "a named policy is not split unasked");
     }
@@ -75,8 +75,10 @@ Test(plans, a_text_gives_the_tile_the_stages_the_cluster_and_the_swap)
     char text[] = "hopper_f16_fast,tile=128x176x64,warp=16x176x64,stages=5,cluster=1,swap=1";
     call.policy = text, call.split = TT_STREAM_K, call.slices = 132;
     struct tt_plan plan = described(call);
-    cr_expect_str_eq(plan.policy, text);
-    cr_expect(plan.policy != text && plan.split == TT_STREAM_K && plan.slices == 132);
+    struct job job = planned(call);
+    cr_expect_str_eq(policy_text_of(&job, NULL), text);
+    cr_expect_str_eq(plan.policy, "hopper_f16_fast", "a caller's own settings are not repeated");
+    cr_expect(plan.split == TT_STREAM_K && plan.slices == 132);
     text[sizeof text - 2] = '0'; /* the end of a long text tells two kept plans apart */
     cr_expect(!planned(call).plan.policy.swap);
 }
@@ -120,7 +122,8 @@ Test(plans, a_difference_belongs_to_the_block_that_stores_it)
     /* Swapped, D's columns are the rows of two tiles, each 64 high. */
     call = ones_call(TT_F16, 8, 128, 256);
     call.policy = "hopper_f16_small,swap=1";
-    expect_owner(call, 1, 64 + 17, "block 1, warp 1, lane 4, accumulator 1.");
+    expect_owner(call, 1, 64 + 17,
+                 "swap=1, that one belongs to block 1, warp 1, lane 4, accumulator 1.");
     call.split = TT_STREAM_K, call.slices = 4;
     expect_owner(call, 1, 64 + 17, "block 3, warp 1, lane 4, accumulator 1.");
     call.policy = "hopper_f16_small,swap=1,cluster=2", call.slices = 2;

@@ -45,6 +45,7 @@ static bool check(struct meter *meter, const struct task *task, struct measureme
         return fail(&m->why, "%s", task->refusal);
     if (tt_describe(&call, &m->plan) != TT_OK || tt_compile(&call, 0) != TT_OK)
         return fail(&m->why, "%s", tt_message());
+    m->plan.policy = task->policy ? task->policy : m->plan.policy; /* with its settings */
     if (!poison_result(q, &m->why) ||
         !time_burst(&meter->watch, task, OUR_SIDE, 0, &m->laps[OUR_SIDE], &m->why) ||
         !count_wrong(pool, task->product, &wrong, &m->why))

@@ -20,7 +20,7 @@ Test(suites, a_wrong_or_refused_job_has_its_row_and_the_rest_go_on)
               "tiletwin run \"$BUILD/check/suites\" -- run JOBS=jobs L2=1 ROUNDS=1 REST=0");
     expect_status(r, 1);
     cr_expect_eq(occurrences(r.out, ",ok,"), 2, "%s", r.out);
-    expect_text(r.out, "acc=f16\",\"mma_f16\",parallel,1,,,,,,,,\"wrong: ");
+    expect_text(r.out, "\"mma_f16,acc=f16\",parallel,1,,,,,,,,\"wrong: ");
     expect_text(r.out, "failed: there is no policy 'none'");
     expect_text(r.out, "emulated");
     expect_text(r.err, "2 jobs were wrong or failed");
