@@ -8,7 +8,7 @@
  * bits 4 to 6. A box must therefore start where that pattern does, at a multiple of eight rows.
  */
 #pragma once
-#include "../02_warp/shared_tile.h"
+#include "../02_warp/mma_map.h"
 #include "hopper_policy.h"
 
 /** One wgmma is 64 rows, from four warps, by up to 256 columns, by 32 bytes of k. */
@@ -25,6 +25,18 @@ TT_MAP bool is_k_major(struct policy p, enum operand x)
 {
     return global_layout(p.block.warp, (x == OPERAND_A) != p.swap ? OPERAND_A : OPERAND_B) ==
            ROW_MAJOR;
+}
+
+/** wgmma cannot transpose tf32. But it can take A from registers, which lanes load in any order. */
+TT_MAP bool takes_registers(struct policy p)
+{
+    return p.block.warp.in == TF32 && !is_k_major(p, OPERAND_A);
+}
+
+/** A lane's registers of A, if so: four for each wgmma of a stage. */
+TT_MAP int fragment_registers(struct policy p)
+{
+    return takes_registers(p) ? p.block.tile.k / 2 : 0;
 }
 
 /** The layout of the product that the kernel computes. With a swap, that is D's transpose. */
@@ -103,6 +115,15 @@ TT_MAP int swizzle_address(int width, int address)
 TT_MAP int boxed_offset(struct boxes b, struct coord c)
 {
     return swizzle_address(b.width, box_offset(b, c));
+}
+
+/** The byte that a thread's register i of A comes from. Each wgmma's are a whole swizzle apart. */
+TT_MAP int fragment_offset(struct policy p, int thread, int i)
+{
+    struct boxes a = operand_boxes(p, OPERAND_A);
+    struct coord held = mma_fragment_coord(p.block.warp, OPERAND_A, thread % WARP_SIZE, i % 4);
+    return boxed_offset(a, plus(at(thread / WARP_SIZE * MMA_M, 0), held)) +
+           box_offset(a, at(0, i / 4 * wgmma_k(p)));
 }
 
 /**

@@ -55,10 +55,10 @@ TT_MAP int promoted_count(struct policy p)
     return p.promote ? accumulator_count(p.block.warp) / promotion_parts(p) : 0;
 }
 
-/** The registers that a lane needs for sums. */
+/** The registers that a lane needs for sums, and for any of A. */
 TT_MAP int sum_registers(struct policy p)
 {
-    return accumulator_count(p.block.warp) + promoted_count(p);
+    return accumulator_count(p.block.warp) + promoted_count(p) + fragment_registers(p);
 }
 
 /** Whether the producer hands registers to the consumers. With few sums there are enough anyway. */

@@ -147,7 +147,27 @@ TT_CONST struct policy hopper_tf32_fast = {
     .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .late_stores = true};
 
-/** s8, likewise. */
+/** For a row-major B. The swap makes it wgmma's A, which lanes can load into registers. */
+TT_CONST struct policy hopper_tf32_rr = {
+    .name = "hopper_tf32_rr",
+    .block = {.warp = {.in = TF32, .tile = {16, 256, 32}, .op = MMA, .swizzle = true},
+              .tile = {128, 256, 32}, .stages = 4, .vector_a = 4, .vector_b = 4,
+              .group_width = 8},
+    .epilogue = {.vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .swap = true};
+
+/** For a column-major A, with no swap. */
+TT_CONST struct policy hopper_tf32_cc = {
+    .name = "hopper_tf32_cc",
+    .block = {.warp = {.in = TF32, .layout_a = COLUMN_MAJOR, .layout_b = COLUMN_MAJOR,
+                       .tile = {16, 256, 32}, .op = MMA, .swizzle = true},
+              .tile = {128, 256, 32}, .stages = 4, .vector_a = 4, .vector_b = 4,
+              .group_width = 8},
+    .epilogue = {.vector_out = 2},
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2};
+
+/** s8, in hopper_f16_fast's bytes too. */
 TT_CONST struct policy hopper_s8_fast = {
     .name = "hopper_s8_fast",
     .block = {.warp = {.in = S8, .acc = S32, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128},
@@ -196,7 +216,7 @@ static const struct policy *const hopper_policies[] __attribute__((unused)) = {
     &hopper_wgmma, &hopper_tma, &hopper_ring, &hopper_producer, &hopper_persistent,
     &hopper_cluster, &hopper_f16_fast, &hopper_f16_square, &hopper_f16_small, &hopper_f16_thin,
     &hopper_f16_deep, &hopper_bf16_relu_rc, &hopper_f32_out_cc, &hopper_bf16_cr,
-    &hopper_bf16_swapped, &hopper_tf32_fast, &hopper_s8_fast, &hopper_e4m3_fast,
-    &hopper_e4m3_promoted, &hopper_e4m3_blocks, NULL};
+    &hopper_bf16_swapped, &hopper_tf32_fast, &hopper_tf32_rr, &hopper_tf32_cc, &hopper_s8_fast,
+    &hopper_e4m3_fast, &hopper_e4m3_promoted, &hopper_e4m3_blocks, NULL};
 
 /* clang-format on */

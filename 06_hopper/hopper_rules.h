@@ -24,9 +24,10 @@ TT_MAP struct refusal wgmma_type_refusal(struct policy p)
         return refuse("layer 6 needs a load_path and op=mma, and sums f16, bf16, tf32 or fp8 in "
                       "f32, or s8 or u8 in s32, to give 16 or 32 bits",
                       0, 0, 0);
-    if (size_of(in) != 2 && !(is_k_major(p, OPERAND_A) && is_k_major(p, OPERAND_B)))
+    if (size_of(in) != 2 &&
+        (!(is_k_major(p, OPERAND_A) || takes_registers(p)) || !is_k_major(p, OPERAND_B)))
         return refuse("wgmma transposes 16-bit types alone: others need a row-major A and a "
-                      "column-major B",
+                      "column-major B. With tf32, A may have either layout; or B, with swap=1",
                       0, 0, 0);
     return output_op_refusal(gemm_policy_of(p));
 }

@@ -68,6 +68,11 @@ void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *
 void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
                 uint64_t b, bool accumulate);
 
+/** The same in tf32, with A in each lane's four registers from `first` on. It adds to d. */
+void wgmma_from_registers_twin(struct policy p, int n, struct warp_registers d[4],
+                               const char *shared, const struct warp_registers a[4], int first,
+                               uint64_t b);
+
 /** A warpgroup's descriptors of a stage. */
 struct descriptors stage_descriptors_twin(struct policy p, const char *shared, int stage,
                                           int warpgroup);

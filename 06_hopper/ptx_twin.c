@@ -143,13 +143,13 @@ static struct coord held_by(int warp, int lane, int i)
     return at(16 * warp + lane / 4 + (i & 2) * 4, (i & ~3) * 2 + lane % 4 * 2 + (i & 1));
 }
 
-TT_HOT void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared,
-                       uint64_t a, uint64_t b, bool accumulate)
+/** The instruction, once it has A in `x`. */
+TT_HOT static void multiply_rows(struct policy p, int n, struct warp_registers d[4],
+                                 const char *shared, const uint32_t *x, uint64_t b, bool accumulate)
 {
-    uint32_t x[WGMMA_M * WGMMA_BYTES], y[MAX_WGMMA_N * WGMMA_BYTES], sums[WGMMA_M * MAX_WGMMA_N];
+    uint32_t y[MAX_WGMMA_N * WGMMA_BYTES], sums[WGMMA_M * MAX_WGMMA_N];
     struct coord size = at(WGMMA_M, n);
     enum type in = p.block.warp.in, acc = p.block.warp.acc;
-    read_operand(p, OPERAND_A, x, WGMMA_M, shared, a);
     read_operand(p, OPERAND_B, y, n, shared, b);
     for (int warp = 0; warp < 4; warp++)
         for (int lane = 0; lane < WARP_SIZE; lane++)
@@ -164,6 +164,28 @@ TT_HOT void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const
         for (int lane = 0; lane < WARP_SIZE; lane++)
             for (int i = 0; i < n / 2; i++)
                 d[warp].lane[lane][i] = sums[dense_index(ROW_MAJOR, size, held_by(warp, lane, i))];
+}
+
+void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
+                uint64_t b, bool accumulate)
+{
+    uint32_t x[WGMMA_M * WGMMA_BYTES];
+    read_operand(p, OPERAND_A, x, WGMMA_M, shared, a);
+    multiply_rows(p, n, d, shared, x, b, accumulate);
+}
+
+void wgmma_from_registers_twin(struct policy p, int n, struct warp_registers d[4],
+                               const char *shared, const struct warp_registers a[4], int first,
+                               uint64_t b)
+{
+    enum { DEPTH = 8 };
+    uint32_t x[WGMMA_M * DEPTH];
+    for (int row = 0; row < WGMMA_M; row++)
+        for (int k = 0; k < DEPTH;
+             k++) /* four lanes to a row; the registers go down, then along k */
+            x[row * DEPTH + k] =
+                a[row / 16].lane[row % 8 * 4 + k % 4][first + row / 8 % 2 + k / 4 * 2];
+    multiply_rows(p, n, d, shared, x, b, true);
 }
 
 /* No twin: wgmma_fence(), wgmma_commit(), wgmma_wait() and pin_registers(). The product is in the

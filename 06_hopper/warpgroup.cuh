@@ -36,11 +36,38 @@ TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, struct descript
     wgmma_commit();
 }
 
+/**
+ * Starts adding a stage's product, with A from registers. The last product must have finished with
+ * them, so the other warpgroup's has to keep the tensor cores busy while they are loaded.
+ */
+TT_DEVICE void multiply_from_registers(struct policy p, uint32_t *acc, const char *shared,
+                                       int stage, int thread)
+{
+    struct boxes b = operand_boxes(p, OPERAND_B);
+    uint64_t first_b = stage_descriptors(p, shared, stage, thread).b;
+    uint32_t fragment[MAX_WORDS];
+    wgmma_wait(0);
+    TT_UNROLL
+    for (int i = 0; i < fragment_registers(p); i++)
+        fragment[i] = *(const uint32_t *)(shared + ring_offset(p, OPERAND_A, stage) +
+                                          fragment_offset(p, thread, i));
+    wgmma_fence();
+    TT_UNROLL
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p))
+        wgmma_from_registers(p.block.tile.n, acc, &fragment[k / 2],
+                             first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+    wgmma_commit();
+}
+
 /** Starts adding a whole stage's product to the accumulators. */
 TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
                                   int thread)
 {
-    multiply_columns(p, acc, stage_descriptors(p, shared, stage, thread), 0, p.block.tile.n, true);
+    if (takes_registers(p))
+        multiply_from_registers(p, acc, shared, stage, thread);
+    else
+        multiply_columns(p, acc, stage_descriptors(p, shared, stage, thread), 0, p.block.tile.n,
+                         true);
 }
 
 /** Waits until the accumulators hold every product that was started. */

@@ -27,12 +27,34 @@ void multiply_columns_twin(struct policy p, struct warp_registers sums[4], const
                    stage.b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
 }
 
+/** Adds a stage's product to a warpgroup's accumulators, with A from registers. */
+static void multiply_from_registers_twin(struct policy p, struct warp_registers acc[4],
+                                         const char *shared, int stage, int warpgroup)
+{
+    struct boxes b = operand_boxes(p, OPERAND_B);
+    uint64_t first_b = stage_descriptors_twin(p, shared, stage, warpgroup).b;
+    struct warp_registers fragment[4];
+    for (int t = 0; t < WARPGROUP_SIZE; t++) {
+        for (int i = 0; i < fragment_registers(p); i++) {
+            int byte = fragment_offset(p, warpgroup * WARPGROUP_SIZE + t, i);
+            fragment[t / WARP_SIZE].lane[t % WARP_SIZE][i] =
+                (uint32_t)element_get(TF32, shared + ring_offset(p, OPERAND_A, stage) + byte, 0);
+        }
+    }
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p))
+        wgmma_from_registers_twin(p, p.block.tile.n, acc, shared, fragment, k / 2,
+                                  first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+}
+
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
                              int stage, int warpgroup)
 {
-    multiply_columns_twin(p, &acc[4 * warpgroup], shared,
-                          stage_descriptors_twin(p, shared, stage, warpgroup), 0, p.block.tile.n,
-                          true);
+    if (takes_registers(p))
+        multiply_from_registers_twin(p, &acc[4 * warpgroup], shared, stage, warpgroup);
+    else
+        multiply_columns_twin(p, &acc[4 * warpgroup], shared,
+                              stage_descriptors_twin(p, shared, stage, warpgroup), 0,
+                              p.block.tile.n, true);
 }
 
 /* No twin: warpgroup_finish(). No product is still running. */

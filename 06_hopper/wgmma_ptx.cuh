@@ -14,19 +14,27 @@ TT_DEVICE void wgmma(int n, uint32_t *d, uint64_t a, uint64_t b, bool accumulate
 {
     /* clang-format off */
     if (WARP_POLICY.in == F16)
-        switch (n) { EVERY_WIDTH("k16.f32.f16.f16", HALVES) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k16.f32.f16.f16", HALVES) default: break; }
     else if (WARP_POLICY.in == BF16)
-        switch (n) { EVERY_WIDTH("k16.f32.bf16.bf16", HALVES) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k16.f32.bf16.bf16", HALVES) default: break; }
     else if (WARP_POLICY.in == TF32)
-        switch (n) { EVERY_WIDTH("k8.f32.tf32.tf32", FLOATS) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k8.f32.tf32.tf32", FLOATS) default: break; }
     else if (WARP_POLICY.in == E4M3)
-        switch (n) { EVERY_WIDTH("k32.f32.e4m3.e4m3", FLOATS) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k32.f32.e4m3.e4m3", FLOATS) default: break; }
     else if (WARP_POLICY.in == E5M2)
-        switch (n) { EVERY_WIDTH("k32.f32.e5m2.e5m2", FLOATS) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k32.f32.e5m2.e5m2", FLOATS) default: break; }
     else if (WARP_POLICY.in == S8)
-        switch (n) { EVERY_WIDTH("k32.s32.s8.s8", INTEGERS) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k32.s32.s8.s8", INTEGERS) default: break; }
     else
-        switch (n) { EVERY_WIDTH("k32.s32.u8.u8", INTEGERS) default: break; }
+        switch (n) { EVERY_WIDTH(WIDTH, "k32.s32.u8.u8", INTEGERS) default: break; }
+    /* clang-format on */
+}
+
+/** Starts d += A * B in tf32. Each warp holds its 16 rows of A as it would for mma.sync. */
+TT_DEVICE void wgmma_from_registers(int n, uint32_t *d, const uint32_t *a, uint64_t b)
+{
+    /* clang-format off */
+    switch (n) { EVERY_WIDTH(WIDTH_FROM_REGISTERS, "k8.f32.tf32.tf32", FLOATS) default: break; }
     /* clang-format on */
 }
 

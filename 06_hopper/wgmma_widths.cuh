@@ -62,22 +62,32 @@
                      : "memory"); \
         break;
 
-#define EVERY_WIDTH(form, ending) \
-    WIDTH(form, ending, 16, 8, 9, 10, 11, 12) \
-    WIDTH(form, ending, 32, 16, 17, 18, 19, 20) \
-    WIDTH(form, ending, 48, 24, 25, 26, 27, 28) \
-    WIDTH(form, ending, 64, 32, 33, 34, 35, 36) \
-    WIDTH(form, ending, 80, 40, 41, 42, 43, 44) \
-    WIDTH(form, ending, 96, 48, 49, 50, 51, 52) \
-    WIDTH(form, ending, 112, 56, 57, 58, 59, 60) \
-    WIDTH(form, ending, 128, 64, 65, 66, 67, 68) \
-    WIDTH(form, ending, 144, 72, 73, 74, 75, 76) \
-    WIDTH(form, ending, 160, 80, 81, 82, 83, 84) \
-    WIDTH(form, ending, 176, 88, 89, 90, 91, 92) \
-    WIDTH(form, ending, 192, 96, 97, 98, 99, 100) \
-    WIDTH(form, ending, 208, 104, 105, 106, 107, 108) \
-    WIDTH(form, ending, 224, 112, 113, 114, 115, 116) \
-    WIDTH(form, ending, 240, 120, 121, 122, 123, 124) \
-    WIDTH(form, ending, 256, 128, 129, 130, 131, 132)
+/* The same with A in four registers. It always adds to the sums. */
+#define WIDTH_FROM_REGISTERS(form, ending, n, i0, i1, i2, i3, i4) \
+    case n: \
+        asm volatile("wgmma.mma_async.sync.aligned.m64n" #n form " {" REGISTERS_##n "}," \
+                     " {%" #i0 ", %" #i1 ", %" #i2 ", %" #i3 "}, %" #i4 ", 1" ending(, ) ";" \
+                     : SUMS_##n \
+                     : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "l"(b) \
+                     : "memory"); \
+        break;
+
+#define EVERY_WIDTH(one, form, ending) \
+    one(form, ending, 16, 8, 9, 10, 11, 12) \
+    one(form, ending, 32, 16, 17, 18, 19, 20) \
+    one(form, ending, 48, 24, 25, 26, 27, 28) \
+    one(form, ending, 64, 32, 33, 34, 35, 36) \
+    one(form, ending, 80, 40, 41, 42, 43, 44) \
+    one(form, ending, 96, 48, 49, 50, 51, 52) \
+    one(form, ending, 112, 56, 57, 58, 59, 60) \
+    one(form, ending, 128, 64, 65, 66, 67, 68) \
+    one(form, ending, 144, 72, 73, 74, 75, 76) \
+    one(form, ending, 160, 80, 81, 82, 83, 84) \
+    one(form, ending, 176, 88, 89, 90, 91, 92) \
+    one(form, ending, 192, 96, 97, 98, 99, 100) \
+    one(form, ending, 208, 104, 105, 106, 107, 108) \
+    one(form, ending, 224, 112, 113, 114, 115, 116) \
+    one(form, ending, 240, 120, 121, 122, 123, 124) \
+    one(form, ending, 256, 128, 129, 130, 131, 132)
 /* clang-format on */
 /** @endcond */

@@ -119,10 +119,13 @@ bool adapt_policy(struct policy *p, struct request r, struct error *error)
         p->block.warp.pad_a = r.layout_a == ROW_MAJOR ? vector : 0, p->block.vector_a = vector;
     if (p->block.warp.op == SIMT && p->block.warp.layout_b != r.layout_b)
         p->block.warp.pad_b = r.layout_b == COLUMN_MAJOR ? vector : 0, p->block.vector_b = vector;
+    bool has_own = needs_k_major(p->block.warp);
     p->block.warp.in = r.in;
     p->epilogue.out = r.out;
-    p->block.warp.layout_a = needs_k_major(p->block.warp) ? ROW_MAJOR : r.layout_a;
-    p->block.warp.layout_b = needs_k_major(p->block.warp) ? COLUMN_MAJOR : r.layout_b;
+    if (!needs_k_major(p->block.warp))
+        p->block.warp.layout_a = r.layout_a, p->block.warp.layout_b = r.layout_b;
+    else if (!has_own)
+        p->block.warp.layout_a = ROW_MAJOR, p->block.warp.layout_b = COLUMN_MAJOR;
     p->epilogue.compute = r.in == F64 || r.out == F64 || r.out == S32 ? F64 : F32;
     p->epilogue.bias = r.bias;
     p->epilogue.output = r.relu ? RELU : is_integer(r.out) ? CLAMP : LINEAR_COMBINATION;
