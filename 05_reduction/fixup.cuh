@@ -20,19 +20,26 @@ TT_DEVICE void leave_sums(struct fixup f, int slot, const uint32_t *acc, int wor
         asm volatile("st.release.gpu.global.b32 [%0], 1;" : : "l"(&f.flags[slot]) : "memory");
 }
 
-/** Waits for the flags of `peers` slots, which lie `step` apart, and lowers them again. */
+/**
+ * Waits for the flags of `peers` slots, which lie `step` apart, and lowers them again. The lanes
+ * leave each loop together. If they could part, ptxas would keep the main loop's counters and
+ * descriptors in each lane's registers, and no longer in the warp's uniform ones.
+ */
 TT_DEVICE void wait_for_peers(struct fixup f, int first, int step, int peers, int lane)
 {
     TT_NO_UNROLL
-    for (int peer = lane; peer < peers; peer += WARP_SIZE) {
-        int *flag = &f.flags[first + peer * step], raised;
+    for (int done = 0; done < peers; done += WARP_SIZE) {
+        bool has_peer = done + lane < peers;
+        int *flag = &f.flags[has_peer ? first + (done + lane) * step : first], raised = 1;
         do { // NOLINT(bugprone-infinite-loop): the analyser does not see what asm writes
-            asm volatile("ld.acquire.gpu.global.b32 %0, [%1];"
-                         : "=r"(raised)
-                         : "l"(flag)
-                         : "memory");
-        } while (!raised);
-        *flag = 0;
+            if (has_peer)
+                asm volatile("ld.acquire.gpu.global.b32 %0, [%1];"
+                             : "=r"(raised)
+                             : "l"(flag)
+                             : "memory");
+        } while (!__all_sync(~0U, raised));
+        if (has_peer)
+            *flag = 0;
     }
     __syncwarp(); /* read after write: no lane loads sums before their flag has been seen */
 }
