@@ -189,7 +189,7 @@ TT_CONST struct policy hopper_e4m3_fast = {
     .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .late_stores = true, .scales = TENSOR_SCALES};
 
-/** With promotion, whose second set of sums takes the registers that late stores had. */
+/** Promotion's sums take the registers that late stores had. A cluster is 5% slower on an H100. */
 TT_CONST struct policy hopper_e4m3_promoted = {
     .name = "hopper_e4m3_promoted",
     .block = {.warp = {.in = E4M3, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128}, .op = MMA,
@@ -197,7 +197,7 @@ TT_CONST struct policy hopper_e4m3_promoted = {
               .tile = {128, 256, 128}, .stages = 4, .vector_a = 16, .vector_b = 16,
               .group_width = 8},
     .epilogue = {.out = BF16, .vector_out = 2},
-    .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .promote = true, .scales = TENSOR_SCALES};
 
 /** With block scales. */

@@ -33,7 +33,6 @@ TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, stru
                              int thread)
 {
     int tiles = k_tiles(p, work), parts = promotion_parts(p), width = p.block.tile.n / parts;
-    int previous = -1;
     if (tiles == 0)
         return;
     struct descriptors ring = stage_descriptors(p, job->shared, 0, thread);
@@ -42,18 +41,17 @@ TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, stru
     struct block_scales next = take_scales(p, job, &reader, tiles > 1);
     /* Read after write: the TMA's bytes have landed. */
     barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
+    int used = 0;
     TT_NO_UNROLL
     for (int tile = 0; tile < tiles; tile++) {
         struct descriptors stage = coming;
+        used = position->stage;
         struct block_scales scales = next;
         TT_UNROLL
         for (int part = 0; part < parts; part++) {
             uint32_t sums[MAX_WORDS]; /* the first wgmma overwrites them */
             multiply_columns(p, sums, stage, part * width, width, false);
-            if (part == 0 && previous >= 0)
-                release_stage(p, job->shared, previous, thread % WARP_SIZE);
             if (part == parts - 1) {
-                previous = position->stage;
                 ring_advance(p, position);
                 coming = later_descriptors(p, ring, position->stage);
                 next = take_scales(p, job, &reader, tile + 2 < tiles);
@@ -63,9 +61,11 @@ TT_DEVICE void promote_tiles(struct policy p, const struct hopper_job *job, stru
                     barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
             }
             wgmma_wait(0);
+            if (part == parts - 1 && tile + 1 < tiles) /* a K tile later, it costs an H100 3% */
+                release_stage(p, job->shared, used, thread % WARP_SIZE);
             pin_registers(sums, promoted_count(p));
             promote_sums(p, acc, sums, scales, part);
         }
     }
-    release_last_stage(p, job, work, previous, thread);
+    release_last_stage(p, job, work, used, thread);
 }

@@ -84,7 +84,7 @@ static void take_turn(struct policy p, struct member *m, struct scale_reader *re
 bool promote_tiles_twin(struct policy p, struct member *cluster, struct ring_position *position,
                         int items)
 {
-    int tiles = k_tiles_twin(p, cluster->work), previous = -1, warps = warp_count(p.block);
+    int tiles = k_tiles_twin(p, cluster->work), used = 0, warps = warp_count(p.block);
     if (tiles == 0)
         return true;
     struct scale_reader readers[MAX_CLUSTER][4 * WARPGROUP_SIZE];
@@ -104,16 +104,16 @@ bool promote_tiles_twin(struct policy p, struct member *cluster, struct ring_pos
                 take_turn(p, m, &readers[m - cluster][warpgroup * WARPGROUP_SIZE], position->stage,
                           tile + 1 < tiles, warpgroup);
             for (int warp = 0; warp < warps; warp++) {
-                if (previous >= 0)
-                    release_stage_twin(p, shared, previous);
                 if (tile % TILES_PER_BOX == 0)
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
+                if (tile + 1 < tiles)
+                    release_stage_twin(p, shared, position->stage);
             }
         }
-        previous = position->stage;
+        used = position->stage;
         ring_advance_twin(p, position);
     }
     for (struct member *m = cluster; m < cluster + p.cluster; m++)
-        release_last_stage_twin(p, m->job, m->work, previous);
+        release_last_stage_twin(p, m->job, m->work, used);
     return true;
 }
