@@ -65,6 +65,7 @@ static int offset_in_box(const char *box, struct boxes b, struct coord c)
 static struct matrix mapped_matrix(const struct tma_map *map, int z)
 {
     struct matrix m = member_matrix(map->matrix, map->stride, z);
+    assert(m.data); /* an operand that is not read has no copies */
     return map->box.layout == ROW_MAJOR ? m : transposed(m);
 }
 

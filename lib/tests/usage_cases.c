@@ -263,8 +263,7 @@ static void fp8_has_a_scale_for_each_block(void)
     }
 }
 
-/** Both operands are transposed, in several tiles and members. The data shows a misplaced element.
- */
+/** Operands are transposed, in several tiles and members. The data shows a misplaced element. */
 static void operands_are_made_k_major(void)
 {
     enum { M = 70, N = 9, K = 131, MEMBERS = 2 };
@@ -276,7 +275,7 @@ static void operands_are_made_k_major(void)
         call.b = new_matrix(type, K, N, 0);
         call.d =
             new_view((struct tt_matrix){NULL, TT_F32, TT_ROW_MAJOR, M, N, N, M * N}, MEMBERS, true);
-        call.batch = MEMBERS, call.policy = i ? "hopper_tf32_fast" : "hopper_e4m3_promoted";
+        call.batch = MEMBERS, call.policy = i ? "hopper_tf32_rr" : "hopper_e4m3_promoted";
         fill_matrix(matrix_of(call.b, 0), RANDOM_DATA, MEMBERS);
         for (int member = 0; member < MEMBERS; member++)
             fill_matrix(matrix_of(call.a, member), RANDOM_DATA, (uint64_t)member);
