@@ -77,7 +77,7 @@ static struct gemm_run run_of(const struct trial *t, const struct matrix *m)
     const struct kernel_kind *kind = t->variant->driver->kind;
     struct policy p = policy_of(t->variant);
     if (t->c.max_blocks && p.max_blocks) /* only the launch reads it, so the kernel is the same */
-        p.max_blocks = (uint8_t)min_of(p.max_blocks, t->c.max_blocks);
+        p.max_blocks = (uint8_t)min_of(p.max_blocks, max_of(t->c.max_blocks, p.cluster));
     return (struct gemm_run){.kind = kind,
                              .p = p,
                              .slices = kind->workspace ? t->c.slices : 1,

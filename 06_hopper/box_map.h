@@ -67,10 +67,13 @@ TT_MAP struct boxes operand_boxes(struct policy p, enum operand x)
                     at(rows_of(x, p.block.tile), p.block.tile.k));
 }
 
-/** The columns of one warp's rows that leave in one box: at most 128 bytes of each row. */
+/** The columns of one warp's rows that leave in one box: at most 128 bytes of each row. With a swap
+ *  they are D's rows, and any multiple of 8 will do, so an odd width is not cut into slivers. */
 TT_MAP int output_span(struct policy p)
 {
-    return common_divisor(p.block.tile.n, BANK_ROW_BYTES / size_of(p.epilogue.out));
+    int n = p.block.tile.n, line = BANK_ROW_BYTES / size_of(p.epilogue.out);
+    int parts = n > 4 * line ? 8 : n > 2 * line ? 4 : n > line ? 2 : 1;
+    return p.swap ? n / common_divisor(n / SWIZZLE_ROWS, parts) : common_divisor(n, line);
 }
 
 /** The boxes of those rows. With a swap, each column is a short row of D. */

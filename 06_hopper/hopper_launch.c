@@ -87,6 +87,18 @@ static bool describe(struct repacking *r, struct tma_map *map, struct matrix m, 
     return r->device->describe_tensor(r->device, map, layout, r->error);
 }
 
+/** An operand's map, and the one for its edge, if it has one. */
+static bool describe_operand(struct repacking *r, struct tma_maps *maps, struct policy p,
+                             enum operand x, struct problem q)
+{
+    struct matrix m = x == OPERAND_A ? q.a : q.b;
+    int64_t stride = x == OPERAND_A ? q.batch.a : q.batch.b;
+    struct boxes edge = edge_box(p, x, shape_of(q));
+    return describe(r, x == OPERAND_A ? &maps->a : &maps->b, m, stride, member_count(q),
+                    copy_boxes(p, x)) &&
+           (edge.rows == 0 || describe(r, &maps->edge[x], m, stride, member_count(q), edge));
+}
+
 /** The maps of a repacked problem, which has so many `results`, stored under policy `storing`. */
 static bool describe_all(struct repacking *r, struct tma_maps *maps, struct policy p,
                          struct problem given, struct policy storing, int results)
@@ -97,13 +109,10 @@ static bool describe_all(struct repacking *r, struct tma_maps *maps, struct poli
     struct matrix d = given.d;
     d.columns = (int)round_up(d.columns, MAX_VECTOR_BYTES / size_of(d.type));
     struct problem q = as_multiplied(p, given);
-    struct boxes a = copy_boxes(p, OPERAND_A), b = copy_boxes(p, OPERAND_B);
-    a.rows = copied_rows(p, OPERAND_A, shape_of(q));
-    b.rows = copied_rows(p, OPERAND_B, shape_of(q));
     /* An operand that is not read may be empty or unaligned, and needs no map. */
     return (q.a.columns == 0 || !reads_operands(p, q) ||
-            (describe(r, &maps->a, q.a, q.batch.a, member_count(q), a) &&
-             describe(r, &maps->b, q.b, q.batch.b, member_count(q), b))) &&
+            (describe_operand(r, maps, p, OPERAND_A, q) &&
+             describe_operand(r, maps, p, OPERAND_B, q))) &&
            describe(r, &maps->d, d, q.batch.d, results, output_boxes(storing));
 }
 

@@ -181,8 +181,51 @@ TT_MAP int hopper_bytes(struct policy p)
     return barriers_offset(p) + 2 * p.block.stages * (int)sizeof(uint64_t);
 }
 
-/** The blocks of a cluster take tiles one above the other, and so want the same tiles of B. */
-TT_MAP int cluster_size(struct policy p, enum operand x) { return x == OPERAND_B ? p.cluster : 1; }
+/** A cluster's blocks take a patch of tiles, so many down and across. */
+TT_MAP struct coord cluster_grid(struct policy p)
+{
+    return at(p.cluster / max_of(p.cluster_width, 1), max_of(p.cluster_width, 1));
+}
+
+/** Which of them a block takes. Ranks run down each column. */
+TT_MAP struct coord cluster_place(struct policy p, int rank)
+{
+    return at(rank % cluster_grid(p).row, rank / cluster_grid(p).row);
+}
+
+/** The blocks that want the same tiles of an operand: a row of the patch for A, a column for B. */
+TT_MAP int cluster_size(struct policy p, enum operand x)
+{
+    return x == OPERAND_A ? cluster_grid(p).column : cluster_grid(p).row;
+}
+
+/** Which of those a block is. */
+TT_MAP int sharer_index(struct policy p, enum operand x, int rank)
+{
+    return x == OPERAND_A ? cluster_place(p, rank).column : cluster_place(p, rank).row;
+}
+
+/** Their ranks, as a bit for each. */
+TT_MAP int sharers(struct policy p, enum operand x, int rank)
+{
+    int step = x == OPERAND_A ? cluster_grid(p).row : 1, ranks = 0;
+    for (int i = 0; i < cluster_size(p, x); i++)
+        ranks |= 1 << i * step;
+    return ranks << (rank - sharer_index(p, x, rank) * step);
+}
+
+/** The blocks whose producers write to this one's stages, itself among them. It writes to theirs.
+ */
+TT_MAP int suppliers(struct policy p, int rank)
+{
+    return sharers(p, OPERAND_A, rank) | sharers(p, OPERAND_B, rank);
+}
+
+/** The arrivals that empty a stage: one from each of their consumer warps. */
+TT_MAP int empty_arrivals(struct policy p)
+{
+    return warp_count(p.block) * (cluster_grid(p).row + cluster_grid(p).column - 1);
+}
 
 /** One TMA copy: a box, or a part of its rows if the cluster cannot share out whole boxes. */
 TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
@@ -195,21 +238,38 @@ TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
 }
 
 /**
- * The rows that each of those copies brings. The TMA is slow at zero-filling the rows that lie
- * outside the matrix. So if an operand is K-major, and its rows are fewer than a box's, its map
- * has a shorter box, and the rest of each stage is cleared once.
+ * Of so many rows of an operand, from `first` on, those that the TMA brings. It takes twice as long
+ * to fill a row with zeros as to fetch one. So with edge boxes, the copy that crosses the edge uses
+ * a second map, whose box ends there. The rows that are left as they were reach no element of D.
  */
-TT_MAP int copied_rows(struct policy p, enum operand x, struct shape problem)
+TT_MAP int copied_rows(struct policy p, enum operand x, struct shape problem, int first, int rows)
 {
-    struct boxes b = copy_boxes(p, x);
-    bool can_shorten = b.layout == ROW_MAJOR && cluster_size(p, x) == 1;
-    return can_shorten ? min_of(b.rows, rows_of(x, problem)) : b.rows;
+    return p.edge_boxes && is_k_major(p, x) ? max_of(min_of(rows_of(x, problem) - first, rows), 0)
+                                            : rows;
 }
 
-/** The bytes of an operand that land in one stage. */
-TT_MAP int copied_bytes(struct policy p, enum operand x, struct shape problem)
+/** The box of that second map. It has no rows if no copy needs it. */
+TT_MAP struct boxes edge_box(struct policy p, enum operand x, struct shape problem)
 {
-    return copy_boxes(p, x).count * copied_rows(p, x, problem) * copy_boxes(p, x).width;
+    struct boxes b = copy_boxes(p, x);
+    b.rows = p.edge_boxes && is_k_major(p, x) ? rows_of(x, problem) % b.rows : 0;
+    return b;
+}
+
+/** The bytes that land in one stage, of an operand's tile that begins at row `first`. */
+TT_MAP int copied_bytes(struct policy p, enum operand x, struct shape problem, int first)
+{
+    return copied_rows(p, x, problem, first, rows_of(x, p.block.tile)) * p.block.tile.k *
+           size_of(p.block.warp.in);
+}
+
+/** The fewest rows of an operand that are brought for any tile of the block with this rank. */
+TT_MAP int least_copied_rows(struct policy p, enum operand x, struct shape problem, int rank)
+{
+    enum operand other = x == OPERAND_A ? OPERAND_B : OPERAND_A;
+    int rows = rows_of(x, p.block.tile), patch = rows * cluster_size(p, other);
+    int last = (rows_of(x, problem) - 1) / patch * patch + sharer_index(p, other, rank) * rows;
+    return copied_rows(p, x, problem, last, rows);
 }
 
 /** The (row, k) at which a copy begins. In shared memory they follow each other. */
@@ -229,8 +289,17 @@ TT_MAP int operand_z(struct problem q, enum operand x, int z)
 /** The block's part of a policy under which a whole cluster is one block. */
 TT_MAP struct block_policy cluster_policy(struct policy p)
 {
-    p.block.tile.m *= p.cluster;
+    p.block.tile.m *= cluster_grid(p).row;
+    p.block.tile.n *= cluster_grid(p).column;
     return p.block;
+}
+
+/** The corner of a block's part of one of a cluster's tiles. */
+TT_MAP struct coord rank_origin(struct policy p, struct shape problem, int tile, int rank)
+{
+    struct coord place = cluster_place(p, rank);
+    return plus(block_origin(cluster_policy(p), problem, tile),
+                at(place.row * p.block.tile.m, place.column * p.block.tile.n));
 }
 
 /** The policy with which a slice of K stores its accumulators as they are. */
@@ -257,7 +326,7 @@ TT_MAP int64_t item_count(struct policy p, struct shape problem, int slices)
 
 /** One block's part of an item. */
 struct work {
-    struct coord origin; /**< of its tile, which may lie wholly below the matrix */
+    struct coord origin; /**< of its tile, which may lie wholly outside the matrix */
     struct slice k;
     int z;         /**< the slice's number, or the member's */
     int index;     /**< counts the parts of all items */
@@ -270,8 +339,7 @@ TT_MAP struct work work_of(struct policy p, struct shape problem, int slices, in
 {
     int tiles = (int)item_count(p, problem, 1), z = item / tiles;
     struct split split = {PARALLEL, slices};
-    struct coord corner = block_origin(cluster_policy(p), problem, item % tiles);
-    struct work w = {plus(corner, at(rank * p.block.tile.m, 0)),
+    struct work w = {rank_origin(p, problem, item % tiles, rank),
                      slice_of(gemm_policy_of(p), split, problem.k, slices > 1 ? z : 0),
                      z,
                      item * p.cluster + rank,
@@ -296,8 +364,7 @@ TT_MAP int fixup_slots(struct policy p, int clusters)
 TT_MAP struct work segment_work(struct policy p, struct shape problem, struct stream s,
                                 struct segment segment, int rank)
 {
-    struct coord corner = block_origin(cluster_policy(p), problem, segment.tile);
-    struct work w = {plus(corner, at(rank * p.block.tile.m, 0)),
+    struct work w = {rank_origin(p, problem, segment.tile, rank),
                      segment_slice(segment, p.block.tile.k, problem.k),
                      0,
                      0,

@@ -9,10 +9,12 @@
 /** As owner_of(). Blocks are numbered as if each took one tile. */
 static inline struct owner hopper_owner_of(struct policy p, struct shape problem, struct coord c)
 {
-    struct owner o =
-        owner_of(cluster_policy(p), multiplied_shape(p, problem), as_stored(product_layout(p), c));
+    struct coord product = as_stored(product_layout(p), c), grid = cluster_grid(p);
+    struct shape s = multiplied_shape(p, problem);
+    struct owner o = owner_of(p.block, s, product);
     if (o.block >= 0)
-        o = (struct owner){o.block * p.cluster + o.warp / warp_count(p.block),
-                           o.warp % warp_count(p.block), o.lane, o.index};
+        o.block = owner_of(cluster_policy(p), s, product).block * p.cluster +
+                  product.column / p.block.tile.n % grid.column * grid.row +
+                  product.row / p.block.tile.m % grid.row;
     return o;
 }

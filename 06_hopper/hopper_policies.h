@@ -88,7 +88,8 @@ TT_CONST struct policy hopper_f16_thin = {
     .block = {.warp = {.in = F16, .tile = {16, 64, 128}, .op = MMA, .swizzle = true},
               .tile = {64, 64, 128}, .stages = 5, .vector_a = 8, .vector_b = 8, .group_width = 8},
     .epilogue = {.out = F16, .vector_out = 2},
-    .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2};
+    .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
+    .edge_boxes = true};
 
 /** The narrowest wgmma here, and a K tile that takes two boxes. */
 TT_CONST struct policy hopper_f16_deep = {
@@ -126,15 +127,16 @@ TT_CONST struct policy hopper_bf16_cr = {
     .epilogue = {.out = BF16, .vector_out = 2},
     .load_path = WARP_SPECIALIZED, .cluster = 2, .store_buffers = 1};
 
-/** The transpose of D, from three consumer warpgroups, in a tile whose width is no power of two. */
+/** The transpose of D, from three consumer warpgroups, in a tile whose width is no power of two.
+ *  The pair of blocks shares B, which after the swap is the operand whose rows go down the tile. */
 TT_CONST struct policy hopper_bf16_swapped = {
     .name = "hopper_bf16_swapped",
-    .block = {.warp = {.in = BF16, .layout_b = COLUMN_MAJOR, .tile = {16, 96, 64}, .op = MMA,
+    .block = {.warp = {.in = BF16, .layout_b = COLUMN_MAJOR, .tile = {16, 104, 64}, .op = MMA,
                        .swizzle = true},
-              .tile = {192, 96, 64}, .stages = 4, .vector_a = 8, .vector_b = 8, .group_width = 8},
+              .tile = {192, 104, 64}, .stages = 4, .vector_a = 8, .vector_b = 8, .group_width = 8},
     .epilogue = {.out = BF16, .vector_out = 2, .bias = true},
-    .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
-    .late_stores = true, .swap = true, .warm_tiles = 4};
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .cluster_width = 2, .max_blocks = H100_SM_COUNT,
+    .store_buffers = 1, .late_stores = true, .swap = true, .edge_boxes = true, .evict_b = true};
 
 /** tf32, in hopper_f16_fast's bytes. Half of a tile's results are stored late. */
 TT_CONST struct policy hopper_tf32_fast = {

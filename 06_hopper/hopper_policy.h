@@ -29,13 +29,15 @@ struct policy {
     struct block_policy block;
     struct epilogue_policy epilogue;
     enum load_path load_path;
-    uint8_t cluster;       /**< blocks that share their tiles of B */
+    uint8_t cluster; /**< blocks that share tiles: those one above another, their tiles of B */
+    uint8_t cluster_width; /**< if over 1, so many of them lie side by side, and share A's */
     uint8_t max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
     uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
     bool late_stores;      /**< whether a tile's results leave during the next tile's products */
     bool swap;             /**< whether the kernel computes D's transpose: B's times A's */
-    uint8_t warm_tiles;    /**< K tiles that a block asks L2 for while the last kernel is ending */
-    bool promote;          /**< whether each K tile's fp8 sums are added to others, in f32 */
+    bool edge_boxes;       /**< whether the TMA leaves out the rows past a K-major operand's edge */
+    bool evict_b; /**< whether L2 is to evict B before anything else, since it is read once */
+    bool promote; /**< whether each K tile's fp8 sums are added to others, in f32 */
     enum scales scales;
 };
 

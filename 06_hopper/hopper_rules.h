@@ -40,10 +40,15 @@ TT_MAP struct refusal wgmma_refusal(struct policy p)
     if (wgmma_type_refusal(p).why)
         return wgmma_type_refusal(p);
     if (t.m < WGMMA_M || t.m > 4 * WGMMA_M || t.m % WGMMA_M != 0 || t.n < 16 || t.n > MAX_WGMMA_N ||
-        t.n % 16 != 0 || t.k < wgmma_k(p) || !divides(t.k, 256 / size))
-        return refuse("a tile is up to 256 high, in steps of 64, up to 256 wide, in steps of 16, "
-                      "and 32, 64, 128 or 256 bytes deep, not %dx%dx%d",
-                      t.m, t.n, t.k);
+        t.n % 8 != 0 || t.k < wgmma_k(p) || !divides(t.k, 256 / size))
+        return refuse(
+            "a tile is up to 256 high, in steps of 64, from 16 to 256 wide, in steps of 8, "
+            "and 32, 64, 128 or 256 bytes deep, not %dx%dx%d",
+            t.m, t.n, t.k);
+    if (t.n % 16 != 0 && (!p.swap || !is_k_major(p, OPERAND_B) || is_integer(p.block.warp.in)))
+        return refuse(
+            "a width of %d, which is no multiple of 16, needs swap=1, a row-major A and floats",
+            t.n, 0, 0);
     if (p.block.warp.tile.m != MMA_M || p.block.warp.tile.n != t.n || p.block.warp.tile.k != t.k)
         return refuse("wgmma gives each warp 16 rows of the whole tile: the warp tile is 16x%dx%d",
                       t.n, t.k, 0);
@@ -98,12 +103,20 @@ TT_MAP struct refusal hopper_refusal(struct policy p)
     if (p.block.stages < least || p.block.stages > most)
         return refuse("this load path takes %d to %d stages, not %d", least, most, p.block.stages);
     if (p.load_path == WARP_SPECIALIZED
-            ? p.cluster != 1 && p.cluster != 2
+            ? p.cluster != 1 && p.cluster != 2 && p.cluster != 4
             : p.cluster != 1 || p.max_blocks != 0 || p.swap || p.block.tile.m > 2 * WGMMA_M)
-        return refuse(
-            "a cluster is 1 block or 2; 2, max_blocks, swap, and tiles over 128 high need "
-            "load_path=warp_specialized",
-            0, 0, 0);
+        return refuse("a cluster is 1, 2 or 4 blocks; more than 1, max_blocks, swap, and tiles "
+                      "over 128 high need "
+                      "load_path=warp_specialized",
+                      0, 0, 0);
+    if (p.cluster % cluster_grid(p).column != 0)
+        return refuse("cluster_width must divide the cluster's %d blocks, and is %d", p.cluster,
+                      p.cluster_width, 0);
+    if (copy_boxes(p, OPERAND_B).rows % SWIZZLE_ROWS != 0 ||
+        copy_boxes(p, OPERAND_A).rows % SWIZZLE_ROWS != 0)
+        return refuse("each block of a cluster copies a multiple of %d rows: this tile does not go "
+                      "into so many parts",
+                      SWIZZLE_ROWS, 0, 0);
     if (p.block.group_width < 1 || p.max_blocks % p.cluster != 0)
         return refuse("group_width must be at least 1, and max_blocks a multiple of the cluster", 0,
                       0, 0);

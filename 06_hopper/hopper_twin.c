@@ -16,7 +16,7 @@ static void start_cluster(struct policy p, struct hopper_job *jobs, struct hoppe
         jobs[rank].block = cluster.index * p.cluster + rank;
         jobs[rank].blocks = grid.blocks * p.cluster;
         if (p.load_path != THREAD_COPY)
-            ring_init_twin(p, jobs[rank].shared, shape_of(job.q));
+            ring_init_twin(p, jobs[rank].shared, shape_of(job.q), rank);
     }
     /* cluster_sync(), read after write: no block uses a barrier or a stage before it is set up. */
 }
@@ -93,9 +93,11 @@ static struct tma_maps describe_all(struct policy p, struct problem given, struc
     struct problem q = as_multiplied(p, given);
     struct tma_maps maps = {{q.a, q.batch.a, copy_boxes(p, OPERAND_A)},
                             {transposed(q.b), q.batch.b, copy_boxes(p, OPERAND_B)},
-                            {q.d, q.batch.d, stored}};
-    maps.a.box.rows = copied_rows(p, OPERAND_A, shape_of(q));
-    maps.b.box.rows = copied_rows(p, OPERAND_B, shape_of(q));
+                            .d = {q.d, q.batch.d, stored}};
+    maps.edge[OPERAND_A] =
+        (struct tma_map){maps.a.matrix, q.batch.a, edge_box(p, OPERAND_A, shape_of(q))};
+    maps.edge[OPERAND_B] =
+        (struct tma_map){maps.b.matrix, q.batch.b, edge_box(p, OPERAND_B, shape_of(q))};
     return maps;
 }
 

@@ -28,7 +28,7 @@ struct tma_map {
 
 /** The maps of a kernel. */
 struct tma_maps {
-    struct tma_map a, b, d;
+    struct tma_map a, b, d, edge[2];
 };
 
 /** A pointer to shared memory as an address in its block's window. */
@@ -53,16 +53,16 @@ bool barrier_wait_twin(const struct mbarrier *barrier, int parity);
 void tma_load_twin(char *to, const struct tma_map *map, struct coord corner, int z,
                    struct mbarrier *barrier);
 
-/** The same, to the same place and barrier in each of the cluster's first `blocks` blocks. */
+/** The same, to the same place and barrier in each block whose bit is set in `ranks`. */
 void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner, int z,
-                        struct mbarrier *barrier, int blocks);
+                        struct mbarrier *barrier, int ranks);
 
 /** Stores a box, in matrix z. */
 void tma_store_twin(const struct tma_map *map, struct coord corner, int z, const char *from);
 
 /** Lanes 8i to 8i + 7 give the rows of piece i, or of its transpose. Its words are first + i. */
-void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *r, int first,
-                      bool transpose);
+void stmatrix_twin(int pieces, char *const rows[WARP_SIZE], const struct warp_registers *r,
+                   int first, bool transpose);
 
 /** d += A * B, or d = A * B, in a warpgroup's four warps. `a` and `b` are descriptors. */
 void wgmma_twin(struct policy p, int n, struct warp_registers d[4], const char *shared, uint64_t a,
@@ -111,6 +111,9 @@ struct hopper_job {
 /** Reads the scalars. */
 void job_read_scalars_twin(struct policy p, struct hopper_job *job);
 
+/** Which of its cluster's blocks this is. They are neighbours in the grid. */
+int cluster_rank_twin(struct policy p, const struct hopper_job *job);
+
 /** Where this block's items end. */
 int job_items_twin(struct policy p, const struct hopper_job *job);
 
@@ -138,14 +141,14 @@ struct mbarrier *full_barrier_twin(struct policy p, char *shared, int stage);
 struct mbarrier *empty_barrier_twin(struct policy p, char *shared, int stage);
 
 /** Sets up a block's stages and their barriers. */
-void ring_init_twin(struct policy p, char *shared, struct shape problem);
+void ring_init_twin(struct policy p, char *shared, struct shape problem, int rank);
 
 /** Fills a stage, or this block's share of it. */
 void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, struct work work,
                     int tile);
 
 /** Says that one warp has finished with a stage, to each block whose producer writes to it. */
-void release_stage_twin(struct policy p, char *shared, int stage);
+void release_stage_twin(struct policy p, const struct hopper_job *job, int stage);
 
 /** The same for all its warps and a tile's last stage, which the checks copy first. */
 void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,

@@ -29,11 +29,8 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     struct hopper_job job = {&maps, as_multiplied(p, q), {}, 1, record, true, shared};
     if (p.load_path != THREAD_COPY)
         ring_init(p, shared, &maps, shape_of(job.q), thread);
-    warm_first_tiles(p, &job, thread);
-    pdl_wait();
-    pdl_launch_dependents();
-
-    job_read_scalars(p, &job);
+    if (p.load_path != WARP_SPECIALIZED)
+        job_start(p, &job);
     switch (p.load_path) {
     case THREAD_COPY: thread_copy_block(p, &job, thread); break;
     case TMA_RING: tma_ring_block(p, &job, thread); break;

@@ -17,24 +17,9 @@ TT_DEVICE int first_item(struct policy p) { return (int)(blockIdx.x / (unsigned)
 /** How far on its next one is. */
 TT_DEVICE int item_stride(struct policy p) { return (int)(gridDim.x / (unsigned)p.cluster); }
 
-/** Before pdl_wait(): memory would idle while the last kernel ends, so L2 starts on our tiles. */
-TT_DEVICE void warm_first_tiles(struct policy p, const struct hopper_job *job, int thread)
-{
-    bool unread = !job->q.alpha.pointer && is_zero(p.epilogue.compute, job->q.alpha.bits);
-    if (p.warm_tiles == 0 || thread != thread_count(p.block) || unread ||
-        first_item(p) >= job_items(p, job))
-        return;
-    struct work work = job_work(p, job, first_item(p));
-    TT_NO_UNROLL
-    for (int tile = 0; tile < min_of(k_tiles(p, work), p.warm_tiles); tile++) {
-        int k = work.k.begin + tile * p.block.tile.k;
-        warm_operand(p, OPERAND_A, job, at(work.origin.row, k), work.z);
-        warm_operand(p, OPERAND_B, job, at(work.origin.column, k), work.z);
-    }
-}
-
-/** One thread's whole work. */
-TT_DEVICE void produce(struct policy p, const struct hopper_job *job, int items)
+/** The producer's whole work. All of its warp goes round, so that the sums are done in the
+ *  uniform registers from which the TMA takes its operands. One lane asks for the copies. */
+TT_DEVICE void produce(struct policy p, struct hopper_job *job, int items)
 {
     struct ring_position position = {0, 0};
     TT_NO_UNROLL
@@ -45,7 +30,11 @@ TT_DEVICE void produce(struct policy p, const struct hopper_job *job, int items)
             /* Write after read: the last trip's tile has been used. The first trip passes at once.
              */
             barrier_wait(empty_barrier(p, job->shared, position.stage), position.parity ^ 1);
-            ring_fill(p, job, position.stage, work, tile);
+            job_start(p, job);
+            if (!job->multiplies)
+                return;
+            if (is_elected())
+                ring_fill(p, job, position.stage, work, tile);
             ring_advance(p, &position);
         }
     }
@@ -115,22 +104,26 @@ TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items,
 }
 
 /** One block. */
-TT_DEVICE void producer_block(struct policy p, const struct hopper_job *job, int thread)
+TT_DEVICE void producer_block(struct policy p, struct hopper_job *job, int thread)
 {
     int items = job_items(p, job);
     /* Three warpgroups start with 168 registers a thread. The producer's spare ones go to the two
      * consumers: 40 + 232 + 232 is the same total. */
-    if (thread >= thread_count(p.block)) {
+    int warp = __shfl_sync(~0U, thread / WARP_SIZE, 0); /* shows that the lanes agree */
+    if (warp >= warp_count(p.block)) {
         if (trades_registers(p))
             asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" : : "n"(producer_registers(POLICY)));
-        if (thread == thread_count(p.block))
+        if (warp > warp_count(p.block))
+            job_start(p, job); /* they have no work, but the next kernel waits for their word too */
+        else
             produce(p, job, items);
     } else {
         if (trades_registers(p))
             asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" : : "n"(consumer_registers(POLICY)));
+        job_start(p, job);
         consume(p, job, items, thread);
     }
+    /* Write after free: a block must outlast the others' arrivals at its barriers. */
     if (p.cluster > 1)
-        cluster_sync(); /* write after free: a block must outlast the others' arrivals at its
-                           barriers */
+        cluster_meet();
 }

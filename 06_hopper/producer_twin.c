@@ -20,8 +20,6 @@ static int item_stride_twin(struct policy p, const struct hopper_job *job)
     return job->blocks / p.cluster;
 }
 
-/* No twin: warm_first_tiles(). It changes no result. */
-
 void produce_twin(struct policy p, struct member *m, int items)
 {
     for (; m->item < items; m->item += item_stride_twin(p, m->job), m->tile = 0) {
@@ -54,7 +52,7 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
                 warpgroup_multiply_twin(p, m->acc, shared, position->stage, warpgroup);
             for (int warp = 0; warp < warps; warp++) {
                 if (previous >= 0) /* the product before this one has read its stage */
-                    release_stage_twin(p, shared, previous);
+                    release_stage_twin(p, m->job, previous);
                 if (tile % TILES_PER_BOX == 0)
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
             }

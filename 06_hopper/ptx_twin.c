@@ -52,7 +52,7 @@ bool barrier_wait_twin(const struct mbarrier *barrier, int parity)
     return barrier->parity != parity;
 }
 
-/* No twin: tma_prefetch(). It changes no result. */
+/* No twin: tma_prefetch() and cache_hint(). They change no result. */
 
 /** Bytes from a box's start to one of its elements. The swizzle goes by the address. */
 static int offset_in_box(const char *box, struct boxes b, struct coord c)
@@ -81,13 +81,12 @@ TT_HOT void tma_load_twin(char *to, const struct tma_map *map, struct coord corn
 }
 
 void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner, int z,
-                        struct mbarrier *barrier, int blocks)
+                        struct mbarrier *barrier, int ranks)
 {
-    for (int rank = 0; rank < blocks; rank++)
-        tma_load_twin(in_block(to, rank), map, corner, z, in_block(barrier, rank));
+    for (int rank = 0; rank < MAX_CLUSTER; rank++)
+        if (ranks >> rank & 1)
+            tma_load_twin(in_block(to, rank), map, corner, z, in_block(barrier, rank));
 }
-
-/* No twin: tma_warm(). It changes no result. */
 
 TT_HOT void tma_store_twin(const struct tma_map *map, struct coord corner, int z, const char *from)
 {
@@ -100,12 +99,13 @@ TT_HOT void tma_store_twin(const struct tma_map *map, struct coord corner, int z
 }
 
 /* No twin: tma_store_wait() and async_proxy_fence(), as a store ends before its twin returns; and
- * cluster_sync(), which is the end of a loop over the blocks. */
+ * cluster_sync() and cluster_meet(), which are the ends of loops over the blocks; and is_elected(),
+ * as a twin names its thread. */
 
-void stmatrix_x4_twin(char *const rows[WARP_SIZE], const struct warp_registers *r, int first,
-                      bool transpose)
+void stmatrix_twin(int pieces, char *const rows[WARP_SIZE], const struct warp_registers *r,
+                   int first, bool transpose)
 {
-    for (int piece = 0; piece < 4; piece++) {
+    for (int piece = 0; piece < pieces; piece++) {
         for (int e = 0; e < 2 * WARP_SIZE; e++) { /* lane e / 2 has it */
             struct coord c = as_stored(transpose ? COLUMN_MAJOR : ROW_MAJOR, at(e / 8, e % 8));
             element_set(F16, rows[PIECE_ROWS * piece + c.row], c.column,

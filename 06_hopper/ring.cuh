@@ -33,12 +33,13 @@ TT_DEVICE uint64_t *empty_barrier(struct policy p, char *shared, int stage)
     return full_barrier(p, shared, p.block.stages + stage);
 }
 
-/** Zeros the rows of an operand that no copy will bring, in every stage. Mostly there are none. */
+/** Zeros the rows that edge boxes may leave out, in every stage, so that wgmma never reads
+ *  what nobody wrote. */
 TT_DEVICE void clear_missing_rows(struct policy p, enum operand x, char *shared,
                                   struct shape problem, int thread)
 {
-    struct boxes b = copy_boxes(p, x);
-    int first = copied_rows(p, x, problem) * b.width;
+    struct boxes b = operand_boxes(p, x);
+    int first = least_copied_rows(p, x, problem, cluster_rank(p)) * b.width;
     if (first == box_bytes(b))
         return;
     TT_NO_UNROLL
@@ -60,10 +61,14 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
         tma_prefetch(&maps->a);
         tma_prefetch(&maps->b);
         tma_prefetch(&maps->d);
+        if (edge_box(p, OPERAND_A, problem).rows > 0)
+            tma_prefetch(&maps->edge[OPERAND_A]);
+        if (edge_box(p, OPERAND_B, problem).rows > 0)
+            tma_prefetch(&maps->edge[OPERAND_B]);
     }
     if (thread < p.block.stages) {
         barrier_init(full_barrier(p, shared, thread), 1);
-        barrier_init(empty_barrier(p, shared, thread), warp_count(p.block) * p.cluster);
+        barrier_init(empty_barrier(p, shared, thread), empty_arrivals(p));
         async_proxy_fence();
     }
     clear_missing_rows(p, OPERAND_A, shared, problem, thread);
@@ -80,33 +85,25 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
 TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper_job *job,
                             int stage, struct coord corner, int z)
 {
-    const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    const struct tma_map *whole = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    uint64_t hint = cache_hint(p.evict_b && (x == OPERAND_B) != p.swap);
     uint64_t *full = full_barrier(p, job->shared, stage);
     struct boxes b = copy_boxes(p, x);
-    int blocks = cluster_size(p, x), rank = (int)(blockIdx.x % (unsigned)blocks);
+    int blocks = cluster_size(p, x), rank = cluster_rank(p);
     TT_UNROLL
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + rank;
+        int copy = i * blocks + sharer_index(p, x, rank);
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
+        int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
+        const struct tma_map *map = rows == b.rows ? whole : &job->maps->edge[x];
+        if (rows == 0)
+            continue;
         if (blocks > 1)
-            tma_multicast(to, map, from, operand_z(job->q, x, z), full, blocks);
+            tma_multicast(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank), hint);
         else
-            tma_load(to, map, from, operand_z(job->q, x, z), full);
+            tma_load(to, map, from, operand_z(job->q, x, z), full, hint);
     }
-}
-
-/** Asks L2 for the same boxes. */
-TT_DEVICE void warm_operand(struct policy p, enum operand x, const struct hopper_job *job,
-                            struct coord corner, int z)
-{
-    struct boxes b = copy_boxes(p, x);
-    int blocks = cluster_size(p, x), rank = (int)(blockIdx.x % (unsigned)blocks);
-    TT_UNROLL
-    for (int i = 0; i < b.count / blocks; i++)
-        tma_warm(x == OPERAND_A ? &job->maps->a : &job->maps->b,
-                 as_stored(b.layout, plus(corner, copy_corner(p, x, i * blocks + rank))),
-                 operand_z(job->q, x, z));
 }
 
 /** One thread starts filling a stage. The barrier counts every byte, whichever block asks for it.
@@ -117,7 +114,8 @@ TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stag
     int k = work.k.begin + tile * p.block.tile.k;
     struct shape problem = shape_of(job->q);
     barrier_expect_tx(full_barrier(p, job->shared, stage),
-                      copied_bytes(p, OPERAND_A, problem) + copied_bytes(p, OPERAND_B, problem));
+                      copied_bytes(p, OPERAND_A, problem, work.origin.row) +
+                          copied_bytes(p, OPERAND_B, problem, work.origin.column));
     load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
     load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
@@ -127,7 +125,7 @@ TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
 {
     if (p.cluster == 1 && lane == 0)
         barrier_arrive(empty_barrier(p, shared, stage));
-    if (p.cluster > 1 && lane < p.cluster)
+    if (p.cluster > 1 && suppliers(p, cluster_rank(p)) >> lane & 1)
         barrier_arrive_at(empty_barrier(p, shared, stage), lane);
 }
 

@@ -24,12 +24,13 @@ struct mbarrier *empty_barrier_twin(struct policy p, char *shared, int stage)
     return full_barrier_twin(p, shared, p.block.stages + stage);
 }
 
-/** Zeros the rows of an operand that no copy will bring, in every stage. Mostly there are none. */
+/** Zeros the rows that edge boxes may leave out, in every stage, so that wgmma never reads
+ *  what nobody wrote. */
 static void clear_missing_rows_twin(struct policy p, enum operand x, char *shared,
-                                    struct shape problem, int thread)
+                                    struct shape problem, int rank, int thread)
 {
-    struct boxes b = copy_boxes(p, x);
-    int first = copied_rows(p, x, problem) * b.width;
+    struct boxes b = operand_boxes(p, x);
+    int first = least_copied_rows(p, x, problem, rank) * b.width;
     for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);
          byte += hopper_threads(p) * MAX_VECTOR_BYTES)
         for (int box = 0; box < p.block.stages * b.count; box++)
@@ -37,16 +38,15 @@ static void clear_missing_rows_twin(struct policy p, enum operand x, char *share
                    0, MAX_VECTOR_BYTES);
 }
 
-void ring_init_twin(struct policy p, char *shared, struct shape problem)
+void ring_init_twin(struct policy p, char *shared, struct shape problem, int rank)
 {
     for (int thread = 0; thread < hopper_threads(p); thread++) {
         if (thread < p.block.stages) {
             barrier_init_twin(full_barrier_twin(p, shared, thread), 1);
-            barrier_init_twin(empty_barrier_twin(p, shared, thread),
-                              warp_count(p.block) * p.cluster);
+            barrier_init_twin(empty_barrier_twin(p, shared, thread), empty_arrivals(p));
         }
-        clear_missing_rows_twin(p, OPERAND_A, shared, problem, thread);
-        clear_missing_rows_twin(p, OPERAND_B, shared, problem, thread);
+        clear_missing_rows_twin(p, OPERAND_A, shared, problem, rank, thread);
+        clear_missing_rows_twin(p, OPERAND_B, shared, problem, rank, thread);
     }
 }
 
@@ -54,22 +54,24 @@ void ring_init_twin(struct policy p, char *shared, struct shape problem)
 static void load_operand_twin(struct policy p, enum operand x, const struct hopper_job *job,
                               int stage, struct coord corner, int z)
 {
-    const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    const struct tma_map *whole = x == OPERAND_A ? &job->maps->a : &job->maps->b;
     struct mbarrier *full = full_barrier_twin(p, job->shared, stage);
     struct boxes b = copy_boxes(p, x);
-    int blocks = cluster_size(p, x), rank = job->block % blocks;
+    int blocks = cluster_size(p, x), rank = cluster_rank_twin(p, job);
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + rank;
+        int copy = i * blocks + sharer_index(p, x, rank);
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
+        int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
+        const struct tma_map *map = rows == b.rows ? whole : &job->maps->edge[x];
+        if (rows == 0)
+            continue;
         if (blocks > 1)
-            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, blocks);
+            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank));
         else
             tma_load_twin(to, map, from, operand_z(job->q, x, z), full);
     }
 }
-
-/* No twin: warm_operand(). It changes no result. */
 
 void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, struct work work,
                     int tile)
@@ -77,18 +79,19 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
     int k = work.k.begin + tile * p.block.tile.k;
     struct shape problem = shape_of(job->q);
     barrier_expect_tx_twin(full_barrier_twin(p, job->shared, stage),
-                           copied_bytes(p, OPERAND_A, problem) +
-                               copied_bytes(p, OPERAND_B, problem));
+                           copied_bytes(p, OPERAND_A, problem, work.origin.row) +
+                               copied_bytes(p, OPERAND_B, problem, work.origin.column));
     load_operand_twin(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
     load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
 
-void release_stage_twin(struct policy p, char *shared, int stage)
+void release_stage_twin(struct policy p, const struct hopper_job *job, int stage)
 {
     if (p.cluster == 1)
-        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
-    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
-        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
+        barrier_arrive_twin(empty_barrier_twin(p, job->shared, stage));
+    for (int lane = 0; lane < p.cluster; lane++)
+        if (p.cluster > 1 && suppliers(p, cluster_rank_twin(p, job)) >> lane & 1)
+            barrier_arrive_at_twin(empty_barrier_twin(p, job->shared, stage), lane);
 }
 
 void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,
@@ -97,7 +100,7 @@ void release_last_stage_twin(struct policy p, const struct hopper_job *job, stru
     record_stage_twin(p, job->record, work, job->shared, stage);
     /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
     for (int warp = 0; warp < warp_count(p.block); warp++)
-        release_stage_twin(p, job->shared, stage);
+        release_stage_twin(p, job, stage);
 }
 
 /* ---- tma_ring.cuh ---- */

@@ -27,7 +27,6 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
     struct hopper_job job = {&maps, as_multiplied(p, q), {}, slices, {}, true, shared};
     ring_init(p, shared, &maps, shape_of(job.q), thread);
-    warm_first_tiles(whole, &job, thread);
     /* ReduceSplitK is not admitted: its blocks would all crowd onto the few idle multiprocessors.
      */
     pdl_wait();

@@ -28,10 +28,5 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     struct hopper_job job = {&maps, as_multiplied(p, q), {}, 1, {}, true, shared, true, stream,
                              fixup};
     ring_init(p, shared, &maps, shape_of(job.q), thread);
-    warm_first_tiles(p, &job, thread);
-    pdl_wait();
-    pdl_launch_dependents();
-
-    job_read_scalars(p, &job);
     producer_block(p, &job, thread);
 }

@@ -13,4 +13,5 @@ struct tma_map {
 /** Each has a third dimension, for the members of a batch or, in D's, for split-K's slices. */
 struct tma_maps {
     struct tma_map a, b, d;
+    struct tma_map edge[2]; /**< of A and B again, with edge boxes: see copied_rows() */
 };

@@ -44,13 +44,14 @@ TT_DEVICE void write_box(struct policy p, char *buffer, const uint32_t *results,
     struct boxes b = output_boxes(p);
     TT_UNROLL
     for (int column = 0; column < output_span(p); column += 16) {
+        int columns = min_of(output_span(p) - column, 16);
         if (size_of(p.epilogue.out) == 2) {
-            struct coord start = plus(at(0, column), stmatrix_coord(p, lane));
-            stmatrix_x4(buffer + boxed_offset(b, start), &results[column / 4], p.swap);
+            struct coord start = plus(at(0, column), stmatrix_coord(p, lane % (2 * columns)));
+            stmatrix(columns / 4, buffer + boxed_offset(b, start), &results[column / 4], p.swap);
             continue;
         }
         TT_UNROLL
-        for (int e = column / 2; e < column / 2 + 8; e += output_run(p))
+        for (int e = column / 2; e < (column + columns) / 2; e += output_run(p))
             store_vector(4 * output_run(p),
                          buffer + boxed_offset(b, accumulator_coord(p.block.warp, lane, e)),
                          results, e / output_run(p));

@@ -41,15 +41,18 @@ static void write_box_twin(struct policy p, char *buffer, const struct warp_regi
 {
     struct boxes b = output_boxes(p);
     for (int column = 0; column < output_span(p); column += 16) {
+        int columns = min_of(output_span(p) - column, 16);
         if (size_of(p.epilogue.out) == 2) {
             char *rows[WARP_SIZE];
             for (int lane = 0; lane < WARP_SIZE; lane++)
-                rows[lane] = buffer + boxed_offset(b, plus(at(0, column), stmatrix_coord(p, lane)));
-            stmatrix_x4_twin(rows, results, first + column / 4, p.swap);
+                rows[lane] =
+                    buffer +
+                    boxed_offset(b, plus(at(0, column), stmatrix_coord(p, lane % (2 * columns))));
+            stmatrix_twin(columns / 4, rows, results, first + column / 4, p.swap);
             continue;
         }
         for (int lane = 0; lane < WARP_SIZE; lane++)
-            for (int e = column / 2; e < column / 2 + 8; e += output_run(p))
+            for (int e = column / 2; e < (column + columns) / 2; e += output_run(p))
                 store_vector_twin(4 * output_run(p),
                                   buffer +
                                       boxed_offset(b, accumulator_coord(p.block.warp, lane, e)),

@@ -75,36 +75,38 @@ TT_DEVICE void tma_prefetch(const struct tma_map *map)
     asm volatile("prefetch.tensormap [%0];" : : "l"(map) : "memory");
 }
 
+/** How soon L2 is to evict what a copy brings: as usual, or before anything else. */
+TT_DEVICE uint64_t cache_hint(bool evict_first)
+{
+    uint64_t hint;
+    if (evict_first)
+        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(hint));
+    else
+        asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(hint));
+    return hint;
+}
+
 /** Starts loading the box whose corner is at this row, and this far along it, in matrix z. */
 TT_DEVICE void tma_load(char *to, const struct tma_map *map, struct coord corner, int z,
-                        uint64_t *barrier)
+                        uint64_t *barrier, uint64_t hint)
 {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                 " [%0], [%1, {%2, %3, %4}], [%5];"
+                 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
                  :
                  : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row), "r"(z),
-                   "r"(shared_address(barrier))
+                   "r"(shared_address(barrier)), "l"(hint)
                  : "memory");
 }
 
-/** The same, to the same place and barrier in each of the cluster's first `blocks` blocks. */
+/** The same, to the same place and barrier in each block whose bit is set in `ranks`. */
 TT_DEVICE void tma_multicast(char *to, const struct tma_map *map, struct coord corner, int z,
-                             uint64_t *barrier, int blocks)
+                             uint64_t *barrier, int ranks, uint64_t hint)
 {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                 ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;"
+                 ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;"
                  :
                  : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row), "r"(z),
-                   "r"(shared_address(barrier)), "h"((uint16_t)((1 << blocks) - 1))
-                 : "memory");
-}
-
-/** Starts bringing such a box as far as L2. Whatever is written to it later is still seen. */
-TT_DEVICE void tma_warm(const struct tma_map *map, struct coord corner, int z)
-{
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];"
-                 :
-                 : "l"(map), "r"(corner.column), "r"(corner.row), "r"(z)
+                   "r"(shared_address(barrier)), "h"((uint16_t)ranks), "l"(hint)
                  : "memory");
 }
 
@@ -149,11 +151,33 @@ TT_DEVICE void cluster_sync(void)
     asm volatile("barrier.cluster.wait;" ::: "memory");
 }
 
-/** ldmatrix backwards: lanes 8i to 8i + 7 give the rows of piece i, or of its transpose, and each
- *  lane its word in r[i]. */
-TT_DEVICE void stmatrix_x4(char *row, const uint32_t r[4], bool transpose)
+/** The same, but it orders no memory, and so does not wait for the block's stores to reach L2. */
+TT_DEVICE void cluster_meet(void)
 {
-    if (transpose)
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+}
+
+/** True in one lane of the warp. ptxas then knows that the lane is alone, as the TMA's instructions
+ *  ask. After `lane == 0` it does not, and wraps each of them in a loop over the lanes. */
+TT_DEVICE bool is_elected(void)
+{
+    int elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }"
+                 : "=r"(elected));
+    return elected;
+}
+
+/** ldmatrix backwards: lanes 8i to 8i + 7 give the rows of piece i, or of its transpose, and each
+ *  lane its word in r[i]. There are four pieces, or two that are transposed. */
+TT_DEVICE void stmatrix(int pieces, char *row, const uint32_t *r, bool transpose)
+{
+    if (pieces == 2)
+        asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1,%2};"
+                     :
+                     : "r"(shared_address(row)), "r"(r[0]), "r"(r[1])
+                     : "memory");
+    else if (transpose)
         asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1,%2,%3,%4};"
                      :
                      : "r"(shared_address(row)), "r"(r[0]), "r"(r[1]), "r"(r[2]), "r"(r[3])

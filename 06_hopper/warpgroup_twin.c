@@ -95,6 +95,13 @@ void job_read_scalars_twin(struct policy p, struct hopper_job *job)
         needed_slice_twin(p.epilogue, job->params, whole_k(shape_of(job->q).k)).end > 0;
 }
 
+/* No twin: job_start(). No other kernel is running, so the twins read the scalars at once. */
+
+int cluster_rank_twin(struct policy p, const struct hopper_job *job)
+{
+    return job->block % p.cluster;
+}
+
 int job_items_twin(struct policy p, const struct hopper_job *job)
 {
     int cluster = job->block / p.cluster;
@@ -104,7 +111,7 @@ int job_items_twin(struct policy p, const struct hopper_job *job)
 
 struct work job_work_twin(struct policy p, const struct hopper_job *job, int item)
 {
-    int cluster = job->block / p.cluster, rank = job->block % p.cluster;
+    int cluster = job->block / p.cluster, rank = cluster_rank_twin(p, job);
     struct stream s = job->stream;
     struct work work = job->streams ? segment_work(p, shape_of(job->q), s,
                                                    segment_of(s, cluster, item / s.blocks), rank)

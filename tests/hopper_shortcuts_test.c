@@ -49,12 +49,24 @@ Test(hopper_shortcuts, a_box_is_cut_to_an_operand_s_rows_if_they_are_its_lines)
 {
     struct policy p = hopper_f16_thin;
     struct shape thin = {5, 9, DEPTH};
-    cr_expect_eq(copied_rows(p, OPERAND_A, thin), 5);
-    cr_expect_eq(copied_rows(p, OPERAND_A, (struct shape){65, 9, DEPTH}), p.block.tile.m);
-    cr_expect_eq(copied_rows(p, OPERAND_B, thin), p.block.tile.k);
+    cr_expect_eq(edge_box(p, OPERAND_A, thin).rows, 5);
+    cr_expect_eq(edge_box(p, OPERAND_A, (struct shape){67, 9, DEPTH}).rows, 3);
+    cr_expect_eq(edge_box(p, OPERAND_A, (struct shape){128, 9, DEPTH}).rows, 0);
+    cr_expect_eq(edge_box(p, OPERAND_B, thin).rows, 0);
     p.block.warp.layout_b = COLUMN_MAJOR;
-    cr_expect_eq(copied_rows(p, OPERAND_B, thin), 9);
+    cr_expect_eq(edge_box(p, OPERAND_B, thin).rows, 9);
     expect_answer(
         &hopper_driver, p,
         (struct known_answer){{.shape = thin, .alpha = 1}, a_value, b_value, NULL, product});
+}
+
+/** The patches at the edges have a block with a part of a copy, and one with nothing to copy. */
+Test(hopper_shortcuts, a_cluster_of_four_shares_both_operands_up_to_their_edges)
+{
+    struct test_case c = {.shape = {170, 88, DEPTH}, .alpha = 1, .beta = 1};
+    struct variation how = {
+        .tile = "64x32x16",
+        .with = "layout_b=column_major,cluster=4,cluster_width=2,max_blocks=4,edge_boxes=1"};
+    expect_answer(&hopper_driver, varied_policy("hopper_f16_fast", how),
+                  (struct known_answer){c, a_value, b_value, c_value, product_plus_c});
 }
