@@ -48,7 +48,7 @@ static int list_pieces(const struct blocking *b, struct sets sets, struct piece 
 static void finish_plainly(const struct blocking *b, const struct direct_strip *x,
                            struct coord corner, int rows)
 {
-    struct micro_product run = {.shape = {rows, x->size.column},
+    struct micro_product run = {.shape = {rows, x->size.column, 0},
                                 .acc = b->recipe->acc,
                                 .a_row = x->a_row,
                                 .a_k = x->a_k,

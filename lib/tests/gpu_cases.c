@@ -69,6 +69,8 @@ static void *add_on_a_thread(void *adder)
     struct error error;
     require(gpu_open(&gpu, &error), "%s", error.message);
     add(adder, 200);
+    /* The driver can deadlock in threads that end at once, with work in their own streams. */
+    DRIVER(cuStreamSynchronize, (void *), ((struct adder *)adder)->call.stream);
     return NULL;
 }
 
