@@ -52,7 +52,7 @@ bool barrier_wait_twin(const struct mbarrier *barrier, int parity)
     return barrier->parity != parity;
 }
 
-/* No twin: tma_prefetch() and cache_hint(). They change no result. */
+/* No twin: tma_prefetch(). It changes no result. */
 
 /** Bytes from a box's start to one of its elements. The swizzle goes by the address. */
 static int offset_in_box(const char *box, struct boxes b, struct coord c)
@@ -87,6 +87,8 @@ void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner
         if (ranks >> rank & 1)
             tma_load_twin(in_block(to, rank), map, corner, z, in_block(barrier, rank));
 }
+
+/* No twin: tma_load_once(). It is one of those two, and a twin has no L2. */
 
 TT_HOT void tma_store_twin(const struct tma_map *map, struct coord corner, int z, const char *from)
 {

@@ -86,7 +86,6 @@ TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper
                             int stage, struct coord corner, int z)
 {
     const struct tma_map *whole = x == OPERAND_A ? &job->maps->a : &job->maps->b;
-    uint64_t hint = cache_hint(p.evict_b && (x == OPERAND_B) != p.swap);
     uint64_t *full = full_barrier(p, job->shared, stage);
     struct boxes b = copy_boxes(p, x);
     int blocks = cluster_size(p, x), rank = cluster_rank(p);
@@ -99,10 +98,13 @@ TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper
         const struct tma_map *map = rows == b.rows ? whole : &job->maps->edge[x];
         if (rows == 0)
             continue;
-        if (blocks > 1)
-            tma_multicast(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank), hint);
+        if (p.evict_b && (x == OPERAND_B) != p.swap)
+            tma_load_once(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank),
+                          blocks > 1);
+        else if (blocks > 1)
+            tma_multicast(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank));
         else
-            tma_load(to, map, from, operand_z(job->q, x, z), full, hint);
+            tma_load(to, map, from, operand_z(job->q, x, z), full);
     }
 }
 

@@ -75,39 +75,54 @@ TT_DEVICE void tma_prefetch(const struct tma_map *map)
     asm volatile("prefetch.tensormap [%0];" : : "l"(map) : "memory");
 }
 
-/** How soon L2 is to evict what a copy brings: as usual, or before anything else. */
-TT_DEVICE uint64_t cache_hint(bool evict_first)
-{
-    uint64_t hint;
-    if (evict_first)
-        asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(hint));
-    else
-        asm("createpolicy.fractional.L2::evict_normal.b64 %0;" : "=l"(hint));
-    return hint;
-}
-
 /** Starts loading the box whose corner is at this row, and this far along it, in matrix z. */
 TT_DEVICE void tma_load(char *to, const struct tma_map *map, struct coord corner, int z,
-                        uint64_t *barrier, uint64_t hint)
+                        uint64_t *barrier)
 {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                 ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+                 " [%0], [%1, {%2, %3, %4}], [%5];"
                  :
                  : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row), "r"(z),
-                   "r"(shared_address(barrier)), "l"(hint)
+                   "r"(shared_address(barrier))
                  : "memory");
 }
 
 /** The same, to the same place and barrier in each block whose bit is set in `ranks`. */
 TT_DEVICE void tma_multicast(char *to, const struct tma_map *map, struct coord corner, int z,
-                             uint64_t *barrier, int ranks, uint64_t hint)
+                             uint64_t *barrier, int ranks)
 {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-                 ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;"
+                 ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;"
                  :
                  : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row), "r"(z),
-                   "r"(shared_address(barrier)), "h"((uint16_t)ranks), "l"(hint)
+                   "r"(shared_address(barrier)), "h"((uint16_t)ranks)
                  : "memory");
+}
+
+/**
+ * Either of those, for a box that L2 is to evict before anything else.
+ * It is for boxes that are read once: where many blocks read a box, even a hint of evict_normal
+ * costs an H100 up to a fifth of its speed.
+ */
+TT_DEVICE void tma_load_once(char *to, const struct tma_map *map, struct coord corner, int z,
+                             uint64_t *barrier, int ranks, bool multicast)
+{
+    uint64_t hint;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(hint));
+    if (multicast)
+        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;"
+                     :
+                     : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row),
+                       "r"(z), "r"(shared_address(barrier)), "h"((uint16_t)ranks), "l"(hint)
+                     : "memory");
+    else
+        asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                     ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;"
+                     :
+                     : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row),
+                       "r"(z), "r"(shared_address(barrier)), "l"(hint)
+                     : "memory");
 }
 
 /** Starts storing a box, in matrix z, as a group of its own. */
