@@ -31,11 +31,11 @@ struct candidate {
 static const struct candidate candidates[] = {
     /* clang-format off */
     {&simt_f32_fast, NULL, {1, 55, 55}}, {&simt_f32_tall, NULL, {1, 54.6, 54.6}},
-    {&simt_f32, NULL, {2, 51.5, 48}}, {&simt_f32_small, NULL, {2, 47, 47}},
+    {&simt_f32, NULL, {2, 50.6, 48}}, {&simt_f32_small, NULL, {2, 47, 47}},
     {&simt_f32_thin, NULL, {5, 37, 33}},
     /* With several small blocks on an SM, one multiplies while another starts or stores. */
     {&simt_f32_small, "tile=64x128x8", {3, 53, 46}},
-    {&simt_f32, "tile=64x64x8,min_blocks=8", {8, 51, 24.5}},
+    {&simt_f32, "tile=64x64x8,min_blocks=8", {8, 50.3, 24.5}},
     {&simt_f32_small, "tile=96x96x8,warp=32x96x8,vector_a=2", {2, 37, 35}},
     /* A small problem needs small tiles to reach every SM, and four warps to keep each busy. */
     {&simt_f32_small, "tile=32x64x16,warp=32x32x8", {5, 40, 35}},
@@ -190,14 +190,37 @@ static void weigh_splits(struct search *search, struct policy p, struct rates ra
     weigh_stream_k(search, p, rates);
 }
 
-/** SIMT can also load single elements, which takes a tenth longer and never needs repacking. */
+static struct rates slowed(struct rates rates, double factor)
+{
+    return (struct rates){rates.resident, rates.full / factor, rates.lone / factor};
+}
+
+/** Such a tile hides its copies well, but with other vectors than its own it has lost a quarter. */
+static bool has_large_tile(struct policy p) { return p.block.tile.m * p.block.tile.n > 128 * 128; }
+
+/**
+ * SIMT's cp.async must transpose a K-major B an element at a time. With a small tile that takes a
+ * quarter longer, and still more unless neighbouring lanes take neighbouring elements.
+ */
+static struct rates suit_layout(struct policy *p, struct rates rates)
+{
+    struct warp_policy warp = p->block.warp;
+    if (warp.op != SIMT || warp.in != F32 || p->block.loop != MULTISTAGE ||
+        warp.layout_b == ROW_MAJOR)
+        return rates;
+    if (has_large_tile(*p))
+        return slowed(rates, 1.07);
+    p->block.vector_b = 1;
+    return slowed(rates, 1.25);
+}
+
+/** A small SIMT tile can load single elements, which takes a tenth longer and needs no repacking.
+ */
 static void weigh_narrow_loads(struct search *search, struct policy p, struct rates rates)
 {
-    const double slowdown = 1.1;
     p.block.vector_a = p.block.vector_b = 1;
-    if (p.block.warp.op == SIMT && !gemm_kind.rules(p).why)
-        weigh_splits(search, p,
-                     (struct rates){rates.resident, rates.full / slowdown, rates.lone / slowdown});
+    if (p.block.warp.op == SIMT && !has_large_tile(p) && !gemm_kind.rules(p).why)
+        weigh_splits(search, p, slowed(rates, 1.1));
 }
 
 bool choose_plan(struct request request, struct plan *plan, struct error *error)
@@ -213,8 +236,9 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
             !runs_on(p, request.capability) || !suits_card(p, request.capability) ||
             !adapt_policy(&p, request, error))
             continue;
-        weigh_splits(&search, p, c.rates);
-        weigh_narrow_loads(&search, p, c.rates);
+        struct rates rates = suit_layout(&p, c.rates);
+        weigh_splits(&search, p, rates);
+        weigh_narrow_loads(&search, p, rates);
     }
     if (search.least < INFINITY)
         *plan = search.best;

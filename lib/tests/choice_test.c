@@ -69,6 +69,20 @@ Test(choice, single_elements_are_loaded_where_repacking_would_take_longer)
     cr_expect_eq(plan_for(F32, 90, 4097, 4097, 4097).policy.block.vector_b, 4);
 }
 
+Test(choice, a_k_major_b_is_transposed_in_registers_or_by_neighbouring_lanes)
+{
+    for (int side = 100; side < 3000; side += 100) {
+        struct plan plan;
+        struct error error;
+        struct request request = {
+            .layout_b = COLUMN_MAJOR, .shape = {side, side, side}, .capability = 90};
+        cr_assert(choose_plan(request, &plan, &error), "%s", error.message);
+        struct block_policy p = plan.policy.block;
+        cr_expect(p.loop == DOUBLE_BUFFERED || p.vector_b == 1 || tile_area(plan) == 128 * 256);
+        cr_expect(!gemm_kind.rules(plan.policy).why);
+    }
+}
+
 Test(choice, extreme_sizes_have_a_plan_within_its_kernel_s_limits)
 {
     const int sides[] = {0, 1, 3001, 1 << 30};
