@@ -17,9 +17,10 @@
 
 /**
  * For each k, a block packs m + n elements and does m * n multiply-adds. At half these sides,
- * packing takes an eighth of AVX2's time. The rows are a multiple of six.
+ * packing takes an eighth of AVX2's time. The rows are a multiple of six. The columns are counted
+ * in bytes: with 1024 of f64, B's panels no longer stay in L2 while the sums pass through it.
  */
-enum { BLOCK_ROWS = 1026, BLOCK_COLUMNS = 1024 };
+enum { BLOCK_ROWS = 1026, BLOCK_ROW_BYTES = 4096 };
 
 /** With this many blocks for each thread, an uneven last round no longer matters much. */
 enum { ENOUGH_ROUNDS = 8 };
@@ -137,7 +138,7 @@ bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q)
     b.kernel = choose_micro_kernel(recipe->acc, recipe->order.step);
     b.combine = vector_output(recipe, q->d.type);
     b.reads_c = recipe->output != CONVERT && value_of(recipe->compute, b.q.beta.bits) != 0;
-    struct shape usual = {BLOCK_ROWS, BLOCK_COLUMNS, b.kernel->tile.k};
+    struct shape usual = {BLOCK_ROWS, BLOCK_ROW_BYTES / slot_bytes(recipe->acc), b.kernel->tile.k};
     int threads = threads_for(&b);
     if (threads == 1 && recipe->block.m == 0 && multiply_directly(&b))
         return true;

@@ -43,17 +43,7 @@ TARGET SPECIALISED bool direct_output(enum type t, int rows, int vectors, struct
         FOR_EACH_SUM (rows, vectors)
             tile->sum[i][j] = multiply_add(t, alpha, tile->sum[i][j], multiply(t, beta, zeros()));
     }
-    /* If any result is a NaN, so is their sum. */
-    struct vector total = zeros();
-    UNROLLED
-    for (int i = 0; i < rows; i++) {
-        struct vector of_row = tile->sum[i][0];
-        UNROLLED
-        for (int j = 1; j < vectors; j++)
-            of_row = add(t, of_row, tile->sum[i][j]);
-        total = i == 0 ? of_row : add(t, total, of_row);
-    }
-    if (__builtin_expect(any(nan_lanes(t, total)), 0)) {
+    if (__builtin_expect(may_have_nan(t, rows, vectors, tile), 0)) {
         if (t == F64) /* only plain C is sure to pick the twin's payload */
             return false;
         FOR_EACH_SUM (rows, vectors)

@@ -89,6 +89,21 @@ TARGET SPECIALISED void add_earlier(enum type t, int rows, int vectors, struct t
         add_sums(t, rows, vectors, tile, all);
 }
 
+/** If any sum is a NaN, so is their total. Infinities of both signs give a false alarm. */
+TARGET SPECIALISED bool may_have_nan(enum type t, int rows, int vectors, const struct tile *tile)
+{
+    struct vector total = zeros();
+    UNROLLED
+    for (int i = 0; i < rows; i++) {
+        struct vector of_row = tile->sum[i][0];
+        UNROLLED
+        for (int j = 1; j < vectors; j++)
+            of_row = add(t, of_row, tile->sum[i][j]);
+        total = i == 0 ? of_row : add(t, total, of_row);
+    }
+    return any(nan_lanes(t, total));
+}
+
 /**
  * A tile of m rows, each so many bytes long. `rows` is even: for an odd m, the last row is computed
  * twice. So are some columns, if the last vector has to overlap the one before.
@@ -119,11 +134,8 @@ TARGET SPECIALISED void multiply_tile(enum type t, int rows, int vectors,
 
     add_earlier(t, rows, vectors, &tile, x->then_zero, x->group, x->all);
 
-    words nans = {0};
-    FOR_EACH_SUM (rows, vectors)
-        nans |= nan_lanes(t, tile.sum[i][j]);
     /* An f64 NaN keeps its payload, and only the plain micro-kernel is sure to pick the twin's. */
-    if (t == F64 && any(nans)) {
+    if (t == F64 && may_have_nan(t, rows, vectors, &tile)) {
         multiply_plainly(x);
         return;
     }
