@@ -42,7 +42,8 @@ int64_t block_memory_bytes(const struct blocking *b)
 {
     struct sum_order o = b->recipe->order;
     return panels_bytes(b) +
-           (1 + (o.slices > 1) + (o.partitions > 1 || o.promoted)) * sums_bytes(b);
+           (1 + (o.slices > 1 || b->recipe->cuts.early) + (o.partitions > 1 || o.promoted)) *
+               sums_bytes(b);
 }
 
 void multiply_block(const struct blocking *b, struct coord corner, char *memory)
@@ -61,6 +62,7 @@ void multiply_block(const struct blocking *b, struct coord corner, char *memory)
     struct sets sets = {.all = memory + panels_bytes(b)};
     sets.group = sets.all + (group_count(o) > 1) * sums_bytes(b);
     sets.piece = sets.group + sums_bytes(b);
+    p.spare = memory + block_memory_bytes(b) - sums_bytes(b);
     for (int g = 0; g < group_count(o); g++) {
         for (int i = 0; i < piece_count(&o, p.left.columns, g); i++) {
             struct piece piece;

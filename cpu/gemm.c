@@ -138,9 +138,14 @@ bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q)
     b.kernel = choose_micro_kernel(recipe->acc, recipe->order.step);
     b.combine = vector_output(recipe, q->d.type);
     b.reads_c = recipe->output != CONVERT && value_of(recipe->compute, b.q.beta.bits) != 0;
+    struct micro_kernel narrowed;
+    if (recipe->cuts.early) { /* a tile of sums must not straddle two of the GPU's */
+        narrowed = *b.kernel, b.kernel = &narrowed;
+        narrowed.tile.n = common_divisor(recipe->cuts.tile.column, narrowed.tile.n);
+    }
     struct shape usual = {BLOCK_ROWS, BLOCK_ROW_BYTES / slot_bytes(recipe->acc), b.kernel->tile.k};
     int threads = threads_for(&b);
-    if (threads == 1 && recipe->block.m == 0 && multiply_directly(&b))
+    if (threads == 1 && recipe->block.m == 0 && !recipe->cuts.early && multiply_directly(&b))
         return true;
     b.block = even_blocks(&b, recipe->block.m > 0 ? recipe->block : usual, threads);
     if (b.block.m < q->d.rows || b.block.n < q->d.columns)

@@ -26,10 +26,27 @@ struct sum_order {
     bool promoted;  /**< whether a slice adds up its tiles' own sums, to +0; then no partitions */
 };
 
+/** The width of a cut tile is a multiple of this, and so of every form's vectors. */
+enum { CUT_COLUMNS = 16 };
+
+/**
+ * Stream-K on multiply-adds. Each tile of D has slices of its own, in place of the order's one,
+ * and they are added as with `stream_k`.
+ */
+struct cuts {
+    const int *early;  /**< as in struct sum_order, for each tile by rows; null if none is cut */
+    struct coord tile; /**< of D */
+    int slice;         /**< like `early`, a multiple of the order's tile */
+};
+
+/** The `early` of a tile that is not cut. */
+enum { UNCUT = -1 };
+
 /** How to compute D. The matrices themselves give the types of the inputs and of the output. */
 struct cpu_recipe {
     enum type acc; /**< of the sums */
     struct sum_order order;
+    struct cuts cuts;
     enum output_op output;
     enum type compute;  /**< of alpha, beta, the bias and the arithmetic on them */
     bool bias;          /**< whether a value is added to each column */

@@ -13,6 +13,7 @@
 #include "pass.h"
 
 #include "bytes.h"
+#include "cuts.h"
 #include "output.h"
 #include "pack.h"
 
@@ -167,7 +168,10 @@ static void multiply_panels(const struct pass *p, int row, int end, struct micro
                 prefetch(p->pieces->sums + offset + m * n * slot, m * n * slot);
             if (!is_only_pass && result && j + n < p->size.column)
                 prefetch_output(p->b, plus(p->corner, at(i, j + n)), at(m, n));
-            multiply_pieces(p, &x, offset);
+            if (r->cuts.early)
+                multiply_cut_pieces(p, x, offset);
+            else
+                multiply_pieces(p, &x, offset);
             if (result)
                 write_output(p->b, plus(p->corner, at(i, j)), result + offset, at(m, n));
         }

@@ -13,6 +13,7 @@ struct pass {
     struct coord size;         /**< of the block's sums: whole units of the micro-kernel */
     struct matrix left, right; /**< the block's rows of A, and of B's transpose */
     char *panels;              /**< panels_bytes() of memory */
+    char *spare;               /**< one more set of sums, if the recipe has cuts */
     int number;                /**< of passes before this one */
     int depth, count;          /**< of the pieces */
     struct piece pieces[MAX_PIECES];

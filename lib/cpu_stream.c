@@ -1,8 +1,11 @@
 /**
  * @file
- * With Stream-K, each tile of the last wave has an order of sums of its own, so each is a product
- * of its own for cpu/. Their results wait in a buffer, while one more product computes all of D as
- * if it were whole tiles. Nothing can fail after that, and C is read before D is written.
+ * With Stream-K, each tile of the last wave has an order of sums of its own.
+ *
+ * For multiply-adds, cpu/ takes a table of where each is cut. Tensor-core steps cannot part a panel
+ * between two tiles, so there each tile is a product of its own. Their results wait in a buffer,
+ * while one more product computes all of D as if it were whole tiles. Nothing can fail after that,
+ * and C is read before D is written.
  */
 #include "cpu_stream.h"
 
@@ -66,10 +69,26 @@ static struct sum_order shared_order(struct sum_order order, struct stream s, in
     return order;
 }
 
-bool cpu_stream_k(struct plan plan, const struct cpu_recipe *whole, struct problem q)
+static bool as_one_product(struct cpu_recipe recipe, struct problem q, struct tiling t,
+                           struct stream s)
 {
-    struct tiling t = tiling_of(plan.policy, shape_of(q));
-    struct stream s = stream_over(t.p, t.problem, plan.split.slices);
+    int tiles = (int)block_count(t.p, t.problem), across = tile_grid(t.p, t.problem).column;
+    int *early = malloc((size_t)tiles * sizeof *early + 1); /* malloc(0) may give null */
+    for (int tile = 0; early && tile < tiles; tile++) {
+        struct coord corner = block_origin(t.p, t.problem, tile);
+        early[corner.row / t.p.tile.m * across + corner.column / t.p.tile.n] =
+            tile < s.whole_tiles ? UNCUT
+                                 : shared_order(recipe.order, s, tile - s.whole_tiles).early;
+    }
+    recipe.cuts = (struct cuts){early, at(t.p.tile.m, t.p.tile.n), s.share * recipe.order.tile};
+    bool ok = early && cpu_gemm(&recipe, &q);
+    free(early);
+    return ok;
+}
+
+static bool tile_by_tile(const struct cpu_recipe *whole, struct problem q, struct tiling t,
+                         struct stream s)
+{
     int shared = s.iterations / s.k_tiles;
     size_t tile_bytes = (size_t)t.p.tile.m * (size_t)t.p.tile.n * (size_t)size_of(q.d.type);
     char *buffer = malloc((size_t)shared * tile_bytes + 1); /* malloc(0) may give null */
@@ -91,4 +110,12 @@ bool cpu_stream_k(struct plan plan, const struct cpu_recipe *whole, struct probl
     }
     free(buffer);
     return ok;
+}
+
+bool cpu_stream_k(struct plan plan, const struct cpu_recipe *whole, struct problem q)
+{
+    struct tiling t = tiling_of(plan.policy, shape_of(q));
+    struct stream s = stream_over(t.p, t.problem, plan.split.slices);
+    return whole->order.step == 1 && t.p.tile.n % CUT_COLUMNS == 0 ? as_one_product(*whole, q, t, s)
+                                                                   : tile_by_tile(whole, q, t, s);
 }

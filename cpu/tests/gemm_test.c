@@ -104,6 +104,19 @@ Test(cpu, gives_the_twins_bits_for_stream_k_on_any_number_of_blocks)
     }
 }
 
+/* The cuts fall inside passes, on their ends, and just before a last tile that is nearly empty. */
+Test(cpu, gives_the_twins_bits_for_stream_k_over_several_passes)
+{
+    const int depths[] = {257, 300, 384};
+    for (int i = 0; i < 2 * DATA_KINDS; i++) {
+        struct plan plan = {i % 2 ? mma_f64_small : simt_f32_k2_cr, {STREAM_K, 3 + i}};
+        struct shape s = {plan.policy.block.tile.m + 5, 70, depths[i % 3]};
+        struct problem q = make_problem(plan.policy, s, i / 2, (uint64_t)i);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
 /* Several blocks of scales each way, in small tiles that Stream-K cuts at different places. */
 Test(cpu, gives_the_twins_bits_for_fp8_with_promotion_and_scales)
 {
