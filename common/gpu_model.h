@@ -110,9 +110,10 @@ struct gpu_model {
     enum evidence evidence;
     int capability; /**< which decides its instructions */
     int sm_count, kilohertz;
-    int gpc_count;          /**< groups of SMs, which bound a cluster; 0 if it has no clusters */
+    int gpc_sms[12];        /**< the SMs of each group that a cluster must fit in, and then zeros */
     int block_shared_bytes; /**< the most that a block can ask for */
     int portable_cluster_blocks, cluster_blocks;
+    int clustered_blocks_per_sm; /**< the most that an SM holds of a launch in clusters */
     struct sm_model sm;
     struct memory_model memory;
     struct tensor_core_model tensor_core;
@@ -133,10 +134,11 @@ TT_CONST struct gpu_model h100_model = {
     .capability = HOPPER_CAPABILITY,
     .sm_count = H100_SM_COUNT,
     .kilohertz = 1980000,
-    .gpc_count = 8,
+    .gpc_sms = {18, 18, 16, 16, 16, 16, 16, 8, 2, 2, 2, 2}, /* from its occupancy of clusters */
     .block_shared_bytes = H100_BLOCK_SHARED_BYTES,
     .portable_cluster_blocks = 8,
     .cluster_blocks = 16,
+    .clustered_blocks_per_sm = 8,
     .sm = {.threads = 2048,
            .blocks = 32,
            .schedulers = 4,

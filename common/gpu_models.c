@@ -66,7 +66,7 @@ static struct gpu_model others[GPU_MODEL_COUNT - 1] = {
     /* "NVIDIA RTX Blackwell GPU Architecture". The floors are taken to be the H100's. */
     {.name = "RTX 5090", .a_name = "an RTX 5090", .product = "NVIDIA GeForce RTX 5090",
      .evidence = PUBLISHED_MODEL, .capability = 120, .sm_count = 170, .kilohertz = 2407000,
-     .gpc_count = 11,
+     .gpc_sms = {16, 16, 16, 16, 16, 16, 16, 16, 14, 14, 14}, /* 11 GPCs, taken to be even */
      .sm = {.threads = 1536, .blocks = 24, .shared_bytes = 100 * 1024, .shared_grain = 128,
             .reserved_shared_bytes = 1024, .l1_and_shared_bytes = 128 * 1024,
             .carveouts = {0, 8, 16, 32, 64, 100}},
@@ -109,6 +109,7 @@ static void complete(struct gpu_model *gpu)
     gpu->block_shared_bytes = gpu->sm.shared_bytes - gpu->sm.reserved_shared_bytes;
     gpu->cluster_blocks = gpu->portable_cluster_blocks =
         gpu->capability >= HOPPER_CAPABILITY ? h100->portable_cluster_blocks : 1;
+    gpu->clustered_blocks_per_sm = h100->clustered_blocks_per_sm;
     /* The clock that CUDA reports moves two bits on each line of the bus. */
     gpu->memory.kilohertz = (int)(gpu->peak.dram * 8e6 / 2 / gpu->memory.bus_bits);
     gpu->memory.constant_bytes = h100->memory.constant_bytes;

@@ -1,7 +1,7 @@
 /**
  * @file
- * The stand-ins give an H100's answers to the calls of tests/run/answers.cu, but for those that are
- * listed here.
+ * The stand-ins give an H100's answers to the calls of tests/run/answers.cu and driver_answers.cpp,
+ * but for those that are listed here.
  */
 #include "../os/files.h"
 #include "run/command.h"
@@ -36,6 +36,9 @@ static const struct difference {
     {"attr.125", "sharing an event with another process"},
     {"attr.128", "fabric handles"},
     {"attr.14[1245]", "pools and virtual memory management on the host"},
+    /* The driver's. */
+    {"cuGetProcAddress(\"cuLibraryLoadData\"*", "the stand-in has no list of when each call came"},
+    {"launch_packed(12)", "the driver launches with a part of an argument, which is a mistake"},
 };
 
 enum { DIFFERENCE_COUNT = sizeof DIFFERENCES / sizeof *DIFFERENCES };
@@ -49,13 +52,13 @@ static int difference_for(const char *line)
     return -1;
 }
 
-Test(answers, are_an_h100s_but_for_those_listed)
+static void expect_recording(const char *arguments, const char *path)
 {
     if (is_cuda_12())
         cr_skip_test("the answers were recorded with CUDA 13");
-    struct result result = shell("tiletwin run tests/run/answers.cu -lcublas");
+    struct result result = shell("tiletwin run %s", arguments);
     expect_status(result, 99); /* many of the calls are mistakes */
-    char *recording = read_file("tests/data/answers.recording", NULL, NULL), *theirs = recording;
+    char *recording = read_file(path, NULL, NULL), *theirs = recording;
     char *printed = strdup(result.out), *ours = printed;
     cr_assert(recording && printed);
     cr_assert_eq(occurrences(ours, "\n"), occurrences(theirs, "\n"), "%s", result.err);
@@ -71,4 +74,14 @@ Test(answers, are_an_h100s_but_for_those_listed)
     }
     free(recording);
     free(printed);
+}
+
+Test(answers, of_the_runtime_and_cublas_are_an_h100s_but_for_those_listed)
+{
+    expect_recording("tests/run/answers.cu -lcublas", "tests/data/answers.recording");
+}
+
+Test(answers, of_the_driver_are_too)
+{
+    expect_recording("tests/run/driver_answers.cpp -lcuda", "tests/data/driver_answers.recording");
 }

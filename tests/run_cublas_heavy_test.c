@@ -40,8 +40,12 @@ Test(cublas, a_built_program_gets_answers_refusals_and_findings)
     expect_text(run("", "refusals", 99, ALL_PASSED),
                 "launch: cuBLASLt refuses the call: the workspace does not start on a multiple");
 
-    cr_expect_str_empty(run("", "types", 0, "fp8: status 0, 1 found\ntf32: rounds\n" ALL_PASSED));
-    expect_text(run("--gpu t4", "types", 0, "fp8: status 15, 0 found\ntf32: exact\n" ALL_PASSED),
+    run("", "answers", 99, shell("cat tests/data/cublaslt.recording").out);
+
+    run("", "types", 0,
+        "fp8: status 0, 1 found\na row-major bias: no kernel\ntf32: rounds\n" ALL_PASSED);
+    expect_text(run("--gpu t4", "types", 0,
+                    "fp8: status 15, 0 found\na row-major bias: served\ntf32: exact\n" ALL_PASSED),
                 "note: cuBLASLt has no algorithm for a query: a T4 has no fp8");
 
     static const char *const mistakes[][2] = {

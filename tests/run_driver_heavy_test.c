@@ -13,16 +13,7 @@ TestSuite(driver, .init = require_nvcc, .fini = remove_scratch, .timeout = 300);
 
 static void make_modules(void)
 {
-    struct result result = shell(
-        "make() { \"$NVCC\" -arch=sm_90 \"$@\"; } && s=$SCRATCH && k=" KERNELS " && "
-        "make -ptx -lineinfo -DPART=0 $k -o \"$s/whole.ptx\" && "
-        "make -ptx -lineinfo -DPART=1 -rdc=true $k -o \"$s/one.ptx\" && "
-        "make -ptx -lineinfo -DPART=2 -rdc=true $k -o \"$s/two.ptx\" && cd \"$s\" && "
-        "sed -i -E 's/[_a-zA-Z0-9]*4sign/sign/' one.ptx two.ptx && " /* as NVVM leaves such names */
-        "make -cubin -lineinfo whole.ptx && make -fatbin whole.ptx && "
-        "sed '/\\.loc\\s/d; /\\.file/,$d' whole.ptx >bare.ptx && make -cubin bare.ptx && "
-        "make -cubin -rdc=true -lineinfo one.ptx two.ptx && "
-        "make -cubin -dlink one.cubin two.cubin -o parts.cubin");
+    struct result result = shell("tests/run/driver_modules.sh \"$SCRATCH\"");
     cr_assert(result.status == 0, "%s", result.err);
 }
 
@@ -38,7 +29,7 @@ Test(driver, every_form_of_module_runs_and_cites_its_source)
     make_modules();
     struct result result = shell(RUN);
     expect_status(result, 0);
-    cr_expect_str_eq(result.out, "passed\n");
+    cr_expect_str_eq(result.out, "some passed, 0 failed\n");
     cr_expect_str_empty(result.err);
 
     const char *line = text_of("driver_kernels.cu:%d: error: out-of-bounds: thread 1 of block 0 "

@@ -60,11 +60,9 @@ Test(runtime, a_kernel_allocates_and_launches)
     cr_expect_str_empty(passes(text_of("%s -rdc=true", path)));
     struct result result = shell("tiletwin run %s -rdc=true -- mistakes", path);
     expect_status(result, 99);
-    const char *expected[][2] = {{"overrun", "out-of-bounds"},
-                                 {"stale", "out-of-bounds"},
-                                 {"second free", "out-of-bounds"},
-                                 {"unwritten", "uninitialized"},
-                                 {"race in child", "race"}};
+    const char *expected[][2] = {{"overrun", "out-of-bounds"},     {"stale", "out-of-bounds"},
+                                 {"second free", "out-of-bounds"}, {"unwritten", "uninitialized"},
+                                 {"too late", "launch"},           {"race in child", "race"}};
     for (size_t i = 0; i < sizeof expected / sizeof *expected; i++)
         expect_text(result.err,
                     text_of(":%d: error: %s", marked_line(path, expected[i][0]), expected[i][1]));

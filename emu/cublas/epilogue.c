@@ -26,14 +26,19 @@ struct extras {
 };
 
 /** x. With no scales and no bias, it rounds as cuBLAS's own calls do. */
-static double combined(enum type t, const struct member *m, const struct extras *x, struct coord c)
+static double combined(unsigned parts, enum type t, const struct member *m, const struct extras *x,
+                       struct coord c)
 {
     double alpha = rounded(t, factor_at(&m->alpha, c) * factor_at(&x->a_scale, c));
     double beta = rounded(t, factor_at(&m->beta, c) * factor_at(&x->c_scale, c));
     uint64_t bits = host_multiply_add(t, bits_of(t, alpha * factor_at(&x->b_scale, c)),
                                       bits_of(t, matrix_value(m->sums, c)),
                                       bits_of(t, beta * (beta == 0 ? 0 : staged_value(&m->c, c))));
-    return rounded(t, value_of(t, bits) + factor_at(&x->bias, c));
+    double linear = value_of(t, bits);
+    /* For an int8 D the library fuses only a bias and a plain ReLU. The rest start from int8. */
+    if (m->d.host.type == S8 && parts & (WITH_AUX | WITH_GELU))
+        linear = fmin(fmax(rint(linear), INT8_MIN), INT8_MAX);
+    return rounded(t, linear + factor_at(&x->bias, c));
 }
 
 /** y. A ReLU's mask has eight rows in each byte, from its low bit up. */
@@ -50,7 +55,7 @@ static double activated(unsigned parts, const struct extras *extras, struct coor
         set_staged(aux, c, x * factor_at(&extras->aux_scale, c));
     else if (parts & WITH_AUX && x >= 0)
         matrix_set(aux->host, byte, matrix_get(aux->host, byte) | bit);
-    return parts & WITH_GELU ? gelu(x) : parts & WITH_RELU ? fmax(x, 0) : x;
+    return parts & WITH_GELU ? gelu(x) : parts & WITH_RELU && x <= 0 ? 0 : x;
 }
 
 static void fill_d(unsigned parts, enum type t, const struct member *m, const struct extras *extras,
@@ -59,7 +64,8 @@ static void fill_d(unsigned parts, enum type t, const struct member *m, const st
     for (struct coord c = {0, 0}; c.row < m->d.host.rows; c.row++) {
         double row_sum = 0;
         for (c.column = 0; c.column < m->d.host.columns; c.column++) {
-            double x = combined(t, m, extras, c), y = rounded(t, activated(parts, extras, c, x));
+            double x = combined(parts, t, m, extras, c),
+                   y = rounded(t, activated(parts, extras, c, x));
             set_staged(&m->d, c, rounded(t, y * factor_at(&extras->d_scale, c)));
             greatest->aux = fmax(greatest->aux, fabs(x));
             greatest->d = fmax(greatest->d, fabs(y));

@@ -36,6 +36,12 @@ struct epilogue {
     struct blas_operand d_amax, aux_amax; /**< the greatest |y| and |x|, over the whole batch */
 };
 
+/** One with no operands yet. A bias of -0 changes no sum. */
+static inline struct epilogue empty_epilogue(unsigned parts)
+{
+    return (struct epilogue){parts, .bias.value = -0.0};
+}
+
 /** A member of the batch, on the host. */
 struct member {
     struct staged a, b, c, d, alpha, beta;

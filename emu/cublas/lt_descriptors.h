@@ -38,7 +38,7 @@ struct lt_operation {
     void *emulation;
 };
 
-/** A cublasLtMatmulPreference_t. The stand-in's one algorithm suits every preference. */
+/** A cublasLtMatmulPreference_t. Only its workspace matters to the stand-in's one algorithm. */
 struct lt_preference {
     uint32_t search_mode, reductions, alignments[4];
     float waves;

@@ -1,7 +1,7 @@
 /**
  * @file
  * cublasLtMatmul, and the heuristics that choose an algorithm for it. There is one algorithm,
- * which serves whatever the rules allow, and needs no workspace.
+ * which serves whatever the rules allow.
  */
 #include "../runtime/exports.h"
 #include "lt_rules.h"
@@ -16,9 +16,25 @@ enum { WORKSPACE_ALIGNMENT = 256 };
 static bool is_ours(struct verdict *v, const cublasLtMatmulAlgo_t *algorithm)
 {
     return algorithm->data[0] == THE_ALGORITHM.mark ||
-           invalid(v,
-                   "check how many results cublasLtMatmulAlgoGetHeuristic returned, or pass NULL",
-                   "the algorithm did not come from its heuristics");
+           no_kernel(v,
+                     "check how many results cublasLtMatmulAlgoGetHeuristic returned, or pass NULL",
+                     "the algorithm did not come from its heuristics");
+}
+
+/** The least that any of the library's algorithms needs: for the sums of D's rows, a float each. */
+static size_t workspace_for(const struct matmul *call)
+{
+    return call->epilogue.parts & WITH_ROW_SUMS_OF_D
+               ? sizeof(float) * (size_t)call->d.view.rows * (size_t)call->batches
+               : 0;
+}
+
+static bool fits_workspace(struct verdict *v, const struct matmul *call, size_t bytes)
+{
+    return bytes >= workspace_for(call) ||
+           no_kernel(v, "give the preference and the call a workspace; 32 MiB is usual",
+                     "the bias gradient needs a workspace of at least %zu bytes, and has %zu",
+                     workspace_for(call), bytes);
 }
 
 /** A program may ask what the library can do, so a plain no is not a finding. It gets a note. */
@@ -51,9 +67,11 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(cublasHandle_t handle,
         invalid(&v, "ask for at least 1", "requestedAlgoCount is %d", wanted);
     if (v.status || !is_given(&v, "the preference", preference) ||
         !is_given(&v, "the array of results", results) ||
-        !describe_matmul(&v, (struct lt_descriptors){operation, a, b, c, d}, &call))
+        !describe_matmul(&v, (struct lt_descriptors){operation, a, b, c, d}, &call) ||
+        !fits_workspace(&v, &call, preference->workspace_bytes))
         return answer_query(&v);
-    *results = (cublasLtMatmulHeuristicResult_t){.wavesCount = 1};
+    *results =
+        (cublasLtMatmulHeuristicResult_t){.workspaceSize = workspace_for(&call), .wavesCount = 1};
     memcpy(&results->algo, &THE_ALGORITHM, sizeof THE_ALGORITHM);
     *found = 1;
     return CUBLAS_STATUS_SUCCESS;
@@ -73,7 +91,8 @@ cublasStatus_t cublasLtMatmulAlgoCheck(cublasHandle_t handle, const struct lt_op
         !describe_matmul(&v, (struct lt_descriptors){operation, a, b, c, d}, &call) ||
         !is_ours(&v, algorithm))
         return answer_query(&v);
-    *result = (cublasLtMatmulHeuristicResult_t){result->algo, .wavesCount = 1};
+    *result =
+        (cublasLtMatmulHeuristicResult_t){result->algo, workspace_for(&call), .wavesCount = 1};
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -100,27 +119,41 @@ static bool take_factors(struct verdict *v, const struct lt_operation *o, const 
     return true;
 }
 
+/** A pointer that the epilogue has no use for is refused too, in most cases. */
+static bool has_epilogue_addresses(struct verdict *v, const struct lt_operation *o)
+{
+    const char *unset = "set it to NULL, or check CUBLASLT_MATMUL_DESC_EPILOGUE";
+    bool has_bias = o->epilogue & (WITH_BIAS | WITH_BIAS_GRADIENT);
+    if (has_bias && !is_given(v, "CUBLASLT_MATMUL_DESC_BIAS_POINTER", o->bias))
+        return false;
+    if (!has_bias && o->bias)
+        return invalid(v, unset, "a bias's pointer is set, but the epilogue has no bias");
+    if (o->epilogue & WITH_AUX)
+        return o->aux || no_kernel(v, "set it first",
+                                   "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER is a null pointer");
+    return !o->aux || !(o->epilogue & WITH_FUNCTION) ||
+           no_kernel(v, unset, "Aux's pointer is set, but the epilogue is no AUX form");
+}
+
 /** What a query cannot know yet. A beta on the device counts as 0 here, and C is checked later. */
 static bool has_addresses(struct verdict *v, const struct lt_operation *o,
                           const struct matmul *call)
 {
     struct matrix c = call->c.view, d = call->d.view;
     bool reads_c = call->beta.value != 0;
-    if (reads_c && c.data == d.data && (c.ld != d.ld || call->c.view.type != call->d.view.type))
+    if (c.data && c.data == d.data && (c.ld != d.ld || c.type != d.type))
         return invalid(v, "give them one layout, or give D memory of its own",
                        "C and D have the same address, but different layouts");
     return (!call->a.view.columns ||
             (is_given(v, "A", call->a.view.data) && is_given(v, "B", call->b.view.data))) &&
            (!reads_c || is_given(v, "C", c.data)) && is_given(v, "D", d.data) &&
-           (!(o->epilogue & (WITH_BIAS | WITH_BIAS_GRADIENT)) ||
-            is_given(v, "CUBLASLT_MATMUL_DESC_BIAS_POINTER", o->bias)) &&
-           (!(o->epilogue & WITH_AUX) ||
-            is_given(v, "CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER", o->aux)) &&
-           has_aligned_matrices(v, call);
+           has_epilogue_addresses(v, o) && has_aligned_matrices(v, call);
 }
 
 static bool is_workspace(struct verdict *v, const void *workspace, size_t bytes)
 {
+    if (bytes && !is_given(v, "the workspace", workspace))
+        return false;
     return !bytes || (uintptr_t)workspace % WORKSPACE_ALIGNMENT == 0 ||
            invalid(v, "give it an allocation of its own",
                    "the workspace does not start on a multiple of %d bytes", WORKSPACE_ALIGNMENT);
@@ -148,10 +181,11 @@ cublasStatus_t cublasLtMatmul(cublasHandle_t handle, const struct lt_operation *
     call.c.view.data = c;
     call.d.view.data = d;
     if (!take_factors(&v, operation, alpha, beta, &call) || !has_addresses(&v, operation, &call) ||
-        !is_workspace(&v, workspace, workspace_bytes))
+        !is_workspace(&v, workspace, workspace_bytes) ||
+        !fits_workspace(&v, &call, workspace_bytes))
         return report_verdict("cuBLASLt", &v);
     /* The real library's algorithms may use all of it. */
-    if (workspace && workspace_bytes &&
+    if (workspace_bytes &&
         !tiletwin_emu_check_range("cuBLASLt's workspace", workspace, workspace_bytes, NULL))
         return CUBLAS_STATUS_EXECUTION_FAILED;
     return enqueue_matmul(stream, "a cuBLASLt matmul", &call);

@@ -11,9 +11,9 @@ static bool describe(struct verdict *v, const char *name, const struct lt_layout
                      cublasOperation_t op, bool may_repeat, struct blas_operand *x)
 {
     if (l->order > CUBLASLT_ORDER_COL32_2R_4R4 || l->batch_mode > CUBLASLT_BATCH_MODE_POINTER_ARRAY)
-        return invalid(v, "set them from cublasLtOrder_t and cublasLtBatchMode_t",
-                       "%s has order %d and batch mode %d", name, (int)l->order,
-                       (int)l->batch_mode);
+        return no_kernel(v, "set them from cublasLtOrder_t and cublasLtBatchMode_t",
+                         "%s has order %d and batch mode %d", name, (int)l->order,
+                         (int)l->batch_mode);
     if (l->order > CUBLASLT_ORDER_ROW || l->plane_offset)
         return lacks(v, "%s", l->plane_offset ? "complex matrices" : "COL32 and COL4 orders");
     if (l->rows > INT32_MAX || l->columns > INT32_MAX)
@@ -62,19 +62,24 @@ static bool are_one_batch(struct verdict *v, struct lt_descriptors given)
     return is_size(v, "the batch count", d->batches);
 }
 
+/** The library looks for a kernel by A's type and D's, and then holds the others to that. */
 static bool have_types(struct verdict *v, const struct lt_operation *o, struct matmul *call)
 {
     enum type a = call->a.view.type, b = call->b.view.type, c = call->c.view.type,
               d = call->d.view.type;
-    call->recipe = find_recipe(v, a, b, c, o->compute, CUBLAS_DEFAULT_MATH);
+    bool narrows = is_fp8(a) && is_fp8(d);
+    call->recipe =
+        find_recipe(v, a, is_fp8(a) ? b : a, narrows ? c : d, o->compute, CUBLAS_DEFAULT_MATH);
     if (!call->recipe)
         return false;
     if (type_of(o->scale_type) != call->recipe->scale)
-        return no_kernel(v,
-                         "pass that to cublasLtMatmulDescCreate, and give alpha and beta that type",
-                         "with these matrices and this compute type, the scale type must be %s",
-                         type_name(call->recipe->scale));
-    if (!is_fp8(a) || !is_fp8(d))
+        return invalid(v,
+                       "pass that to cublasLtMatmulDescCreate, and give alpha and beta that type",
+                       "with these matrices and this compute type, the scale type must be %s",
+                       type_name(call->recipe->scale));
+    if (!is_fp8(a) && a != b)
+        return invalid(v, "give them one type", "A and B differ in their type");
+    if (!narrows)
         return c == d || invalid(v, "give them one type", "C and D differ in their type");
     return (c != F32 && (d == E4M3 || a != b)) ||
            no_kernel(v, "an fp8 D needs an f16 or bf16 C, and an e5m2 D needs an e5m2 A or B",
@@ -92,11 +97,12 @@ static bool suits_fp8(struct verdict *v, const struct matmul *call)
                          "fp8 needs A and B to be K-major");
     int k = call->a.view.columns, adjacent = stored_size(call->c.view).column;
     int multiple = MAX_VECTOR_BYTES / size_of(call->c.view.type);
-    return (k % MAX_VECTOR_BYTES == 0 && adjacent % multiple == 0) ||
-           no_kernel(v, "pad the matrices with zeros",
-                     "fp8 needs k to be a multiple of 16, and C's adjacent elements one of %d; "
-                     "they are %d and %d",
-                     multiple, k, adjacent);
+    return (k && adjacent && k % MAX_VECTOR_BYTES == 0 && adjacent % multiple == 0) ||
+           no_kernel(
+               v, "pad the matrices with zeros",
+               "fp8 needs k to be a positive multiple of 16, and C's adjacent elements one of %d; "
+               "they are %d and %d",
+               multiple, k, adjacent);
 }
 
 bool has_aligned_matrices(struct verdict *v, const struct matmul *call)

@@ -1,6 +1,7 @@
 /**
  * @file
- * From cuBLASLt's descriptors to a struct matmul, by the rules in its manual.
+ * From cuBLASLt's descriptors to a struct matmul, by its manual's rules, and the library's own
+ * statuses.
  */
 #pragma once
 #include "arguments.h"
@@ -17,6 +18,9 @@ bool describe_matmul(struct verdict *v, struct lt_descriptors given, struct matm
 
 /** Fills in the epilogue of a call that has its matrices and its recipe, likewise. */
 bool describe_epilogue(struct verdict *v, const struct lt_operation *o, struct matmul *call);
+
+/** lt_gaps.c: whether the library has a kernel for a call that has its matrices and its recipe. */
+bool avoids_gaps(struct verdict *v, const struct lt_operation *o, const struct matmul *call);
 
 /** Whether the matrices lie as their types need. Ask again once they have their addresses. */
 bool has_aligned_matrices(struct verdict *v, const struct matmul *call);

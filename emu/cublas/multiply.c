@@ -8,6 +8,7 @@
 #include "../../cpu/gemm.h"
 #include "../runtime/exports.h"
 #include "fp8_sums.h"
+#include "include/cublasLt_types.h"
 
 struct factor scalar_of(const char *name, const void *pointer, enum type type, bool on_device)
 {
@@ -119,6 +120,22 @@ static struct library_product product_of(struct staging *s, const struct matmul 
     return product;
 }
 
+/** Whether the libraries serve it as a GEMV, with other kernels. */
+static bool has_vector_result(const struct matmul *call)
+{
+    return call->d.view.rows == 1 || call->d.view.columns == 1;
+}
+
+/**
+ * With alpha = 0, BLAS does not look at A and B, which need not even exist. But only cuBLAS's host
+ * code and the GEMV kernels know this. The others multiply, so a NaN gets through.
+ */
+static bool may_skip_product(const struct matmul *call)
+{
+    return has_vector_result(call) ? !(call->epilogue.parts & WITH_SUMS_OF_INPUT)
+                                   : !call->epilogue.parts && is_zero(call->alpha);
+}
+
 /** How the latest call that this thread served has ended. */
 static _Thread_local cublasStatus_t latest_status;
 
@@ -126,11 +143,13 @@ static void serve(void *data)
 {
     struct matmul call = *(const struct matmul *)data; /* a graph keeps the original */
     struct staging s = {0};
+    bool may_skip = may_skip_product(&call);
     call.alpha = settled(&s, call.alpha);
     call.beta = settled(&s, call.beta);
-    /* With alpha = 0, BLAS does not look at A and B, which need not even exist. */
-    if (is_zero(call.alpha) && !(call.epilogue.parts & WITH_SUMS_OF_INPUT))
+    if (may_skip && is_zero(call.alpha))
         call.a.view.columns = call.b.view.rows = 0;
+    else if (is_zero(call.alpha) && !call.epilogue.parts)
+        call.epilogue = empty_epilogue(CUBLASLT_EPILOGUE_DEFAULT); /* as cpu/'s own would skip */
 
     struct library_product product = product_of(&s, &call);
     s.checks_only = s.status || !tiletwin_emu_begin_product(&product);
@@ -144,6 +163,9 @@ static void serve(void *data)
 
 cublasStatus_t enqueue_matmul(struct stream *stream, const char *what, struct matmul *call)
 {
+    if (call->recipe->in_type == TF32 && (has_vector_result(call) || call->a.view.columns == 1))
+        call->recipe = find_recipe(&(struct verdict){0}, F32, F32, F32, CUBLAS_COMPUTE_32F,
+                                   CUBLAS_DEFAULT_MATH); /* these use no tensor cores */
     latest_status = CUBLAS_STATUS_SUCCESS;
     return tiletwin_emu_enqueue(stream, what, serve, call, sizeof *call)
                ? CUBLAS_STATUS_EXECUTION_FAILED

@@ -14,11 +14,13 @@
 enum { GRAIN = 16 };
 
 static size_t capacity = EMU_DEFAULT_HEAP_BYTES, used;
+static bool in_use;
 
 static size_t taken_by(uint64_t bytes) { return (size_t)round_up((int64_t)bytes, GRAIN); }
 
 uint64_t heap_allocate(uint64_t bytes)
 {
+    in_use = true;
     if (bytes > capacity || used + taken_by(bytes) > capacity)
         return 0;
     struct allocation *a = allocation_near((uintptr_t)emu_allocate(EMU_DEVICE, bytes));
@@ -47,11 +49,14 @@ void release_freed(struct requests *requests)
     free((void *)requests->freed.items);
 }
 
-void emu_set_heap_bytes(size_t bytes)
+bool emu_set_heap_bytes(size_t bytes)
 {
     core_lock();
-    capacity = bytes < INT64_MAX / 2 ? bytes : INT64_MAX / 2;
+    bool can = !in_use;
+    if (can)
+        capacity = bytes;
     core_unlock();
+    return can;
 }
 
 void emu_reset_heap(void)
@@ -59,6 +64,7 @@ void emu_reset_heap(void)
     core_lock();
     release_heap();
     used = 0;
+    in_use = false;
     capacity = EMU_DEFAULT_HEAP_BYTES;
     core_unlock();
 }

@@ -1,7 +1,6 @@
 /**
  * @file
- * The occupancy of clusters. These answers rest on the manual and on NVIDIA's count of a card's
- * graphics processing clusters (GPCs). None was recorded.
+ * The occupancy of clusters.
  */
 #include "../../common/gpu_model.h"
 #include "calls.h"
@@ -10,18 +9,17 @@
 
 #include <string.h>
 
-/**
- * A cluster's blocks run in one GPC. SMs come in pairs, and which pairs are turned off differs from
- * chip to chip. Here the GPCs are as even as can be: an H100 has two of 18 SMs and six of 16.
- */
+/** A cluster's blocks run in one graphics processing cluster (GPC), each on an SM of its own. */
 static int resident_clusters(int blocks_per_sm, int cluster_blocks)
 {
     const struct gpu_model *gpu = emu_gpu();
-    int pairs = gpu->sm_count / 2, clusters = 0;
-    for (int gpc = 0; gpc < gpu->gpc_count; gpc++) {
-        int sms = 2 * (pairs / gpu->gpc_count + (gpc < pairs % gpu->gpc_count));
-        clusters += sms * blocks_per_sm / cluster_blocks;
-    }
+    blocks_per_sm = min_of(blocks_per_sm, gpu->clustered_blocks_per_sm);
+    if (cluster_blocks == 1)
+        return blocks_per_sm * gpu->sm_count;
+    int clusters = 0;
+    for (size_t i = 0; i < sizeof gpu->gpc_sms / sizeof *gpu->gpc_sms; i++)
+        if (gpu->gpc_sms[i] >= cluster_blocks)
+            clusters += gpu->gpc_sms[i] * blocks_per_sm / cluster_blocks;
     return clusters;
 }
 
@@ -32,59 +30,68 @@ static int volume(unsigned x, unsigned y, unsigned z)
     return product > INT16_MAX ? INT16_MAX : (int)product;
 }
 
-/** enter(), for a question about a launch. It gives the kernel, and its blocks on one SM. */
+/** What a launch would ask of the card. */
+struct demand {
+    struct kernel *kernel;
+    int blocks_per_sm;
+    int cluster_blocks; /**< 0 if neither the launch nor the kernel gives a size */
+};
+
+static enum cuda_error find_cluster(const struct configuration *c, struct demand *d)
+{
+    struct kernel_work work = {0};
+    for (unsigned i = 0; i < c->attribute_count; i++) {
+        enum cuda_error error = apply_attribute(&c->attributes[i], &work);
+        if (error)
+            return error;
+    }
+    const unsigned *required = required_cluster(d->kernel), *asked = work.launch.cluster;
+    const unsigned *size = asked[0] ? asked : required;
+    d->cluster_blocks = volume(size[0], size[1], size[2]);
+    if (!size[0])
+        return CUDA_SUCCESS;
+    bool is_legal = d->cluster_blocks && d->cluster_blocks <= largest_cluster(d->kernel) &&
+                    (!required[0] || memcmp(size, required, sizeof work.launch.cluster) == 0) &&
+                    c->grid.x % size[0] == 0 && c->grid.y % size[1] == 0 &&
+                    c->grid.z % size[2] == 0;
+    return is_legal ? CUDA_SUCCESS : CUDA_INVALID_CLUSTER_SIZE;
+}
+
+/** enter(), for a question about a launch, which must be one that could be made. */
 static enum cuda_error enter_to_ask(const int *to, const void *stub, const struct configuration *c,
-                                    struct kernel **kernel, int *blocks_per_sm)
+                                    struct demand *d)
 {
     enum cuda_error error = ENTER_IF(to && c && (c->attributes || !c->attribute_count));
     if (!error)
-        error = find_kernel(stub, kernel);
+        error = find_kernel(stub, &d->kernel);
     if (error)
         return error;
     int threads = volume(c->block.x, c->block.y, c->block.z);
-    if (threads == 0)
+    if (threads == 0 || volume(c->grid.x, c->grid.y, c->grid.z) == 0)
         return CUDA_INVALID_VALUE;
-    *blocks_per_sm = threads > (*kernel)->info.max_threads
-                         ? 0
-                         : resident_blocks(*kernel, threads, c->dynamic_shared_bytes);
-    return CUDA_SUCCESS;
+    d->blocks_per_sm = threads > d->kernel->info.max_threads
+                           ? 0
+                           : resident_blocks(d->kernel, threads, c->dynamic_shared_bytes);
+    return find_cluster(c, d);
 }
 
 enum cuda_error cudaOccupancyMaxActiveClusters(int *clusters, const void *stub,
                                                const struct configuration *configuration)
 {
-    struct kernel *kernel;
-    int blocks_per_sm;
-    enum cuda_error error = enter_to_ask(clusters, stub, configuration, &kernel, &blocks_per_sm);
-    if (error)
-        return leave(error);
-    struct kernel_work work = {0};
-    for (unsigned i = 0; i < configuration->attribute_count && !error; i++)
-        error = apply_attribute(&configuration->attributes[i], &work);
-    if (error)
-        return leave(error);
-
-    const unsigned *required = required_cluster(kernel), *asked = work.launch.cluster;
-    const unsigned *size = asked[0] ? asked : required;
-    int blocks = volume(size[0], size[1], size[2]);
-    if (blocks == 0 || blocks > largest_cluster(kernel) ||
-        (required[0] && memcmp(size, required, sizeof work.launch.cluster) != 0))
-        return leave(CUDA_INVALID_CLUSTER_SIZE);
-    *clusters = blocks == 1 ? blocks_per_sm * emu_gpu()->sm_count
-                            : resident_clusters(blocks_per_sm, blocks);
-    return leave(CUDA_SUCCESS);
+    struct demand d;
+    enum cuda_error error = enter_to_ask(clusters, stub, configuration, &d);
+    if (!error)
+        *clusters = d.cluster_blocks ? resident_clusters(d.blocks_per_sm, d.cluster_blocks) : 0;
+    return leave(error);
 }
 
+/** A size that the kernel requires does not lower the answer. */
 enum cuda_error cudaOccupancyMaxPotentialClusterSize(int *blocks, const void *stub,
                                                      const struct configuration *configuration)
 {
-    struct kernel *kernel;
-    int blocks_per_sm;
-    enum cuda_error error = enter_to_ask(blocks, stub, configuration, &kernel, &blocks_per_sm);
-    if (error)
-        return leave(error);
-    const unsigned *size = required_cluster(kernel);
-    int most = size[0] ? volume(size[0], size[1], size[2]) : largest_cluster(kernel);
-    *blocks = blocks_per_sm ? most : 0;
-    return leave(CUDA_SUCCESS);
+    struct demand d;
+    enum cuda_error error = enter_to_ask(blocks, stub, configuration, &d);
+    if (!error)
+        *blocks = d.blocks_per_sm ? largest_cluster(d.kernel) : 0;
+    return leave(error);
 }

@@ -102,28 +102,48 @@ static size_t default_limit(unsigned limit)
 }
 
 /** From Hopper on, a kernel cannot wait for those that it has launched. */
-static bool has_limit(unsigned limit)
+static enum cuda_error check_limit(unsigned limit)
 {
-    return limit < LIMITS && (limit != SYNC_DEPTH || emu_gpu()->capability < HOPPER_CAPABILITY);
+    enum { LAST_KNOWN = 9 }; /* those after ours are for contexts that share a card with graphics */
+    if (limit > LAST_KNOWN)
+        return CUDA_INVALID_VALUE;
+    bool has = limit < LIMITS && (limit != SYNC_DEPTH || emu_gpu()->capability < HOPPER_CAPABILITY);
+    return has ? CUDA_SUCCESS : CUDA_UNSUPPORTED_LIMIT;
+}
+
+/** It raises a size as the driver does. */
+static enum cuda_error resize_heap(size_t *bytes)
+{
+    enum { LEAST = 4 << 20, GRAIN = 64 << 10 };
+    size_t bounded = *bytes < LEAST ? LEAST : *bytes < INT64_MAX / 2 ? *bytes : INT64_MAX / 2;
+    *bytes = (size_t)round_up((int64_t)bounded, GRAIN);
+    wait_for(NULL);
+    if (emu_set_heap_bytes(*bytes))
+        return CUDA_SUCCESS;
+    report_mistake((struct mistake){EMU_LAUNCH, EMU_ERROR, .fix = "set it before the first launch"},
+                   "the heap's size cannot change once a kernel has called malloc");
+    return CUDA_INVALID_VALUE;
 }
 
 enum cuda_error cudaDeviceSetLimit(unsigned limit, size_t value)
 {
-    enum cuda_error error = enter();
-    if (error || !has_limit(limit))
-        return leave(error ? error : CUDA_UNSUPPORTED_LIMIT);
+    enum cuda_error error = enter() ? sticky_error() : check_limit(limit);
+    if (!error && limit == HEAP)
+        error = resize_heap(&value);
+    if (error)
+        return leave(error);
     settings.limits[limit] = value;
     settings.limit_is_set[limit] = true;
-    if (limit == HEAP)
-        emu_set_heap_bytes(value);
     return leave(CUDA_SUCCESS);
 }
 
 enum cuda_error cudaDeviceGetLimit(size_t *value, unsigned limit)
 {
-    enum cuda_error error = enter();
-    if (error || !value || !has_limit(limit))
-        return leave(error ? error : !value ? CUDA_INVALID_VALUE : CUDA_UNSUPPORTED_LIMIT);
+    enum cuda_error error = ENTER_IF(value);
+    if (!error)
+        error = check_limit(limit);
+    if (error)
+        return leave(error);
     *value = settings.limit_is_set[limit] ? settings.limits[limit] : default_limit(limit);
     return leave(CUDA_SUCCESS);
 }

@@ -56,7 +56,7 @@ enum cuda_error cuTensorMapReplaceAddress(void *map, void *address)
 enum cuda_error cuGetErrorName(enum cuda_error error, const char **name)
 {
     static const struct {
-        enum cuda_error error;
+        int error;
         const char *name;
     } names[] = {
         {CUDA_SUCCESS, "CUDA_SUCCESS"},
@@ -76,6 +76,7 @@ enum cuda_error cuGetErrorName(enum cuda_error error, const char **name)
         {CUDA_ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS"},
         {CUDA_OUT_OF_RESOURCES, "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES"},
         {CUDA_TIMEOUT, "CUDA_ERROR_LAUNCH_TIMEOUT"},
+        {CUDA_CONTEXT_DESTROYED, "CUDA_ERROR_CONTEXT_IS_DESTROYED"},
         {CUDA_ASSERT, "CUDA_ERROR_ASSERT"},
         {CUDA_ALREADY_REGISTERED, "CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED"},
         {CUDA_NOT_REGISTERED, "CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED"},
@@ -95,12 +96,19 @@ enum cuda_error cuGetErrorName(enum cuda_error error, const char **name)
         {CUDA_CAPTURE_WRONG_THREAD, "CUDA_ERROR_STREAM_CAPTURE_WRONG_THREAD"},
         {CUDA_GRAPH_UPDATE_FAILURE, "CUDA_ERROR_GRAPH_EXEC_UPDATE_FAILURE"},
         {CUDA_INVALID_CLUSTER_SIZE, "CUDA_ERROR_INVALID_CLUSTER_SIZE"},
+        /* The stand-in never returns these, but a program may name them. */
+        {4, "CUDA_ERROR_DEINITIALIZED"},
+        {100, "CUDA_ERROR_NO_DEVICE"},
+        {218, "CUDA_ERROR_INVALID_PTX"},
+        {222, "CUDA_ERROR_UNSUPPORTED_PTX_VERSION"},
+        {800, "CUDA_ERROR_NOT_PERMITTED"},
+        {999, "CUDA_ERROR_UNKNOWN"},
     };
     if (!name)
         return CUDA_INVALID_VALUE;
     *name = NULL;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (names[i].error == error)
+        if (names[i].error == (int)error)
             *name = names[i].name;
     return *name ? CUDA_SUCCESS : CUDA_INVALID_VALUE;
 }

@@ -21,8 +21,11 @@ bool driver_is_ready(void);
 /** A CUcontext points to one of these. */
 struct context;
 
-/** This thread's context, or NULL. */
+/** This thread's context, or NULL if it has none that is alive. */
 struct context *current_context(void);
+
+/** The error of a call that lacks one. */
+enum cuda_error lack_of_context(void);
 
 /** The context that a stream or an allocation counts as part of: this thread's, or the primary. */
 struct context *owning_context(void);
@@ -34,7 +37,7 @@ bool leads_to_context(const struct stream *stream);
 #define DRIVER_CALL_IF(possible, result)                                                           \
     (begin_driver_call(), end_driver_call(!driver_is_ready() ? CUDA_NOT_INITIALIZED                \
                                           : (possible)       ? (result)                            \
-                                                             : CUDA_INVALID_CONTEXT))
+                                                             : lack_of_context()))
 
 /** One that needs only cuInit(). */
 #define DRIVER_CALL(result) DRIVER_CALL_IF(true, result)

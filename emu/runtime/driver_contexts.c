@@ -23,9 +23,12 @@ struct context {
 /** Far more than a program that pops what it pushes will need. */
 enum { MAX_PUSHED = 256 };
 
+/** Of CUctx_flags. The primary context always has the first. */
+enum { MAP_HOST = 8, ALL_FLAGS = 0xff };
+
 static atomic_bool initialised;
 static struct context primary = {.id = 1};
-static size_t primary_users;
+static atomic_size_t primary_users;
 static void *created; /* those from cuCtxCreate() */
 static _Thread_local struct context *pushed[MAX_PUSHED];
 static _Thread_local int pushed_count;
@@ -46,7 +49,7 @@ static bool is_context(const struct context *context)
 }
 
 /** The runtime makes the primary context current wherever there is none. */
-struct context *current_context(void)
+static struct context *top_context(void)
 {
     if (!pushed_count)
         return runtime_was_called() ? &primary : NULL;
@@ -54,6 +57,19 @@ struct context *current_context(void)
     struct context *top = is_context(pushed[pushed_count - 1]) ? pushed[pushed_count - 1] : NULL;
     leave(CUDA_SUCCESS);
     return top;
+}
+
+static bool is_primary_alive(void) { return primary_users || runtime_was_called(); }
+
+struct context *current_context(void)
+{
+    struct context *top = top_context();
+    return top != &primary || is_primary_alive() ? top : NULL;
+}
+
+enum cuda_error lack_of_context(void)
+{
+    return pushed_count ? CUDA_CONTEXT_DESTROYED : CUDA_INVALID_CONTEXT;
 }
 
 struct context *owning_context(void) { return current_context() ? current_context() : &primary; }
@@ -77,7 +93,7 @@ static enum cuda_error push(struct context *context)
 static enum cuda_error pop(struct context **popped)
 {
     if (popped)
-        *popped = current_context();
+        *popped = top_context();
     pushed_count -= pushed_count > 0;
     return CUDA_SUCCESS;
 }
@@ -93,7 +109,7 @@ static enum cuda_error set_current(struct context *context)
 static enum cuda_error create(struct context **made, unsigned flags)
 {
     static uint64_t last_id = 1;
-    if (!made)
+    if (!made || flags > ALL_FLAGS)
         return CUDA_INVALID_VALUE;
     *made = handles_add_copy(&created, &(struct context){flags, ++last_id}, sizeof **made);
     return *made ? push(*made) : CUDA_OUT_OF_MEMORY;
@@ -101,7 +117,7 @@ static enum cuda_error create(struct context **made, unsigned flags)
 
 static enum cuda_error reset_if_unused(void)
 {
-    return created || primary_users || runtime_was_called() ? CUDA_SUCCESS : cudaDeviceReset();
+    return created || is_primary_alive() ? CUDA_SUCCESS : cudaDeviceReset();
 }
 
 static enum cuda_error destroy(struct context *context)
@@ -190,7 +206,7 @@ enum cuda_error cuCtxSetCurrent(struct context *context)
 
 enum cuda_error cuCtxGetCurrent(struct context **context)
 {
-    return DRIVER_CALL(GIVE(context, current_context()));
+    return DRIVER_CALL(GIVE(context, top_context()));
 }
 
 enum cuda_error cuCtxGetDevice_v2(int *device, struct context *context)
@@ -211,9 +227,14 @@ enum cuda_error cuCtxGetApiVersion(struct context *context, unsigned *version)
     return ABOUT(context, GIVE(version, WITH_64_BIT_POINTERS));
 }
 
+static unsigned flags_of(const struct context *context)
+{
+    return context->flags | (context == &primary ? MAP_HOST : 0);
+}
+
 enum cuda_error cuCtxGetFlags(unsigned *flags)
 {
-    return IN_CONTEXT(LOCKED(GIVE(flags, owning_context()->flags)));
+    return IN_CONTEXT(LOCKED(GIVE(flags, flags_of(owning_context()))));
 }
 
 enum cuda_error cuCtxSetFlags(unsigned flags)
@@ -251,9 +272,8 @@ enum cuda_error cuDevicePrimaryCtxSetFlags_v2(int device, unsigned flags)
 
 enum cuda_error cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active)
 {
-    return ON_DEVICE(device, GIVE(flags, primary.flags)
-                                 ? CUDA_INVALID_VALUE
-                                 : GIVE(active, primary_users || runtime_was_called()));
+    return ON_DEVICE(device, GIVE(flags, primary.flags) ? CUDA_INVALID_VALUE
+                                                        : GIVE(active, is_primary_alive()));
 }
 
 enum cuda_error cuDeviceGet(int *device, int ordinal)

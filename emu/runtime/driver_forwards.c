@@ -32,9 +32,6 @@ SAME(cuCtxGetSharedMemConfig, cudaDeviceGetSharedMemConfig, CURRENT, 1, void *)
 SAME(cuCtxSetSharedMemConfig, cudaDeviceSetSharedMemConfig, CURRENT, 1, int)
 SAME(cuCtxGetStreamPriorityRange, cudaDeviceGetStreamPriorityRange, CURRENT, 2, void *, void *)
 
-SAME(cuMemAlloc_v2, cudaMalloc, CURRENT, 2, void *, size_t)
-SAME(cuMemAllocPitch_v2, cudaMallocPitch, CURRENT, 4, void *, void *, size_t, size_t)
-SAME(cuMemAllocManaged, cudaMallocManaged, CURRENT, 3, void *, size_t, unsigned)
 SAME(cuMemAllocHost_v2, cudaMallocHost, CURRENT, 2, void *, size_t)
 SAME(cuMemHostAlloc, cudaHostAlloc, CURRENT, 3, void *, size_t, unsigned)
 SAME(cuMemHostRegister_v2, cudaHostRegister, CURRENT, 3, void *, size_t, unsigned)
@@ -151,6 +148,9 @@ SAME(cuGraphLaunch, cudaGraphLaunch, OF(p1), 2, void *, void *)
 // NOLINTEND(readability-redundant-declaration)
 
 enum cuda_error cudaDriverGetVersion(int *version);
+enum cuda_error cudaMalloc(void **pointer, size_t bytes);
+enum cuda_error cudaMallocManaged(void **pointer, size_t bytes, unsigned flags);
+enum cuda_error cudaMallocPitch(void **pointer, size_t *pitch, size_t width, size_t height);
 enum cuda_error cudaProfilerStart(void);
 enum cuda_error cudaProfilerStop(void);
 
@@ -159,6 +159,26 @@ enum cuda_error cuDriverGetVersion(int *version)
 {
     begin_driver_call();
     return end_driver_call(cudaDriverGetVersion(version));
+}
+
+/** Unlike the runtime, the driver refuses to allocate no bytes. */
+enum cuda_error cuMemAlloc_v2(void **pointer, size_t bytes)
+{
+    return IN_CONTEXT(bytes ? cudaMalloc(pointer, bytes) : CUDA_INVALID_VALUE);
+}
+
+enum cuda_error cuMemAllocManaged(void **pointer, size_t bytes, unsigned flags)
+{
+    return IN_CONTEXT(bytes ? cudaMallocManaged(pointer, bytes, flags) : CUDA_INVALID_VALUE);
+}
+
+enum cuda_error cuMemAllocPitch_v2(void **pointer, size_t *pitch, size_t width, size_t height,
+                                   unsigned access_bytes)
+{
+    bool is_valid =
+        width && height && (access_bytes == 4 || access_bytes == 8 || access_bytes == 16);
+    return IN_CONTEXT(is_valid ? cudaMallocPitch(pointer, pitch, width, height)
+                               : CUDA_INVALID_VALUE);
 }
 
 enum cuda_error cuProfilerStart(void) { return IN_CONTEXT(cudaProfilerStart()); }

@@ -200,7 +200,7 @@ static enum cuda_error unpack(const struct emu_kernel_info *info, void *const *e
 {
     enum { BUFFER = 1, BUFFER_SIZE = 2 };
     char *buffer = NULL;
-    size_t bytes = 0;
+    size_t bytes = 0, end = 0;
     for (; extra[0]; extra += 2) {
         if ((uintptr_t)extra[0] > BUFFER_SIZE || !extra[1])
             return CUDA_INVALID_VALUE;
@@ -219,8 +219,14 @@ static enum cuda_error unpack(const struct emu_kernel_info *info, void *const *e
             return CUDA_INVALID_VALUE;
         }
         (*list)[i] = buffer + p.offset;
+        end = p.offset + p.bytes;
     }
-    return CUDA_SUCCESS;
+    if (bytes <= end)
+        return CUDA_SUCCESS;
+    report_mistake(
+        (struct mistake){EMU_LAUNCH, EMU_ERROR, .fix = "leave out any padding at its end"},
+        "the buffer of arguments has %zu bytes, but the parameters end at %zu", bytes, end);
+    return CUDA_OUT_OF_RESOURCES;
 }
 
 enum cuda_error cuLaunchKernelEx(const struct driver_launch *launch, const void *handle,

@@ -71,7 +71,9 @@ static void *open_beside(const char *name)
 static void *find_call(void *library, const char *name, int version, uint64_t flags)
 {
     static const char *const suffixes[] = {"_ptsz", "_ptds", ""};
-    if (!library || strncmp(name, "cu", 2) != 0 || name[2] < 'A' || name[2] > 'Z')
+    /* The caller gives the plain name, and the version and the flags choose its suffixes. */
+    if (!library || strncmp(name, "cu", 2) != 0 || name[2] < 'A' || name[2] > 'Z' ||
+        strchr(name, '_'))
         return NULL;
     for (int revision = NEWEST_REVISION; revision > 0; revision--) {
         char symbol[128];

@@ -67,22 +67,32 @@ enum cuda_error cuModuleGetFunction(const void **kernel, struct module *module, 
     return ABOUT(module, kernel && name ? kernel_named(module, name, kernel) : CUDA_INVALID_VALUE);
 }
 
+static bool is_managed(const void *address)
+{
+    struct emu_allocation found;
+    return emu_find_allocation(address, &found) && found.kind == EMU_MANAGED;
+}
+
 static enum cuda_error get_global(void **address, size_t *bytes, struct module *module,
-                                  const char *name)
+                                  const char *name, bool only_managed)
 {
     struct emu_module *code = code_of(module);
     if (!name || (!address && !bytes))
         return CUDA_INVALID_VALUE;
     void *found = code ? emu_find_variable(code, name, bytes) : NULL;
-    if (found && address)
+    if (!found)
+        return code && emu_find_kernel(code, name) ? CUDA_INVALID_VALUE : CUDA_NOT_FOUND;
+    if (only_managed && !is_managed(found))
+        return CUDA_NOT_FOUND;
+    if (address)
         *address = found;
-    return found ? CUDA_SUCCESS : CUDA_NOT_FOUND;
+    return CUDA_SUCCESS;
 }
 
 enum cuda_error cuModuleGetGlobal_v2(void **address, size_t *bytes, struct module *module,
                                      const char *name)
 {
-    return ABOUT(module, get_global(address, bytes, module, name));
+    return ABOUT(module, get_global(address, bytes, module, name, false));
 }
 
 /** Lists as many kernels as there is room for, and counts them all. */
@@ -139,7 +149,7 @@ enum cuda_error cuLibraryGetGlobal(void **address, size_t *bytes, struct module 
 enum cuda_error cuLibraryGetManaged(void **address, size_t *bytes, struct module *module,
                                     const char *name)
 {
-    return cuModuleGetGlobal_v2(address, bytes, module, name);
+    return ABOUT(module, get_global(address, bytes, module, name, true));
 }
 
 enum cuda_error cuLibraryGetKernelCount(unsigned *count, struct module *module)

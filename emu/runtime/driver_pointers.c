@@ -52,10 +52,10 @@ static enum cuda_error get_attribute(void *to, enum attribute attribute, const v
     case ACCESS_FLAGS: value = READ_AND_WRITE, bytes = sizeof(int); break;
     case DEVICE_ORDINAL: return GIVE((int *)to, in.base ? 0 : NO_DEVICE);
     case IS_MANAGED: value = in.kind == EMU_MANAGED, bytes = sizeof(int); break;
-    /* The manual calls these booleans. One byte serves a bool, and an int that was zeroed. */
-    case MAPPED: value = true, bytes = sizeof(bool); break;
+    /* The manual calls these booleans, but the driver writes an int. */
+    case MAPPED: value = true, bytes = sizeof(int); break;
     case IS_IPC_CAPABLE:
-    case IS_RDMA_CAPABLE: bytes = sizeof(bool); break;
+    case IS_RDMA_CAPABLE: bytes = sizeof(int); break;
     default: return LOCKED(unsupported("this attribute of a pointer"));
     }
     if (!to)

@@ -97,10 +97,11 @@ static enum cuda_error create_texture(uint64_t *object, struct texel_resource re
                                       const struct driver_sampler *from, const void *view)
 {
     bool in_array = resource.type == ARRAY_RESOURCE && is_array(resource.pointer);
-    int bits =
-        (in_array ? ((struct cuda_array *)resource.pointer)->format : resource.format).bits[0];
+    struct channel_format format =
+        in_array ? ((struct cuda_array *)resource.pointer)->format : resource.format;
+    bool is_narrow = format.kind != EMU_FLOAT && format.bits[0] < 32;
     struct sampler sampler = {.filters = from->filters,
-                              .normalized_values = !(from->flags & READ_AS_INTEGER) && bits < 32,
+                              .normalized_values = !(from->flags & READ_AS_INTEGER) && is_narrow,
                               .srgb = from->flags & SRGB,
                               .normalized_coordinates = from->flags & NORMALIZED_COORDINATES,
                               .seamless_cubemap = from->flags & SEAMLESS_CUBEMAP};

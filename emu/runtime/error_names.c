@@ -43,6 +43,7 @@ static const struct error_name NAMES[] = {
     {CUDA_OUT_OF_RESOURCES, "cudaErrorLaunchOutOfResources",
      "too many resources requested for launch"},
     {CUDA_TIMEOUT, "cudaErrorLaunchTimeout", "the launch timed out and was terminated"},
+    {CUDA_CONTEXT_DESTROYED, "cudaErrorContextIsDestroyed", "context is destroyed"},
     {CUDA_ASSERT, "cudaErrorAssert", "device-side assert triggered"},
     {CUDA_ALREADY_REGISTERED, "cudaErrorHostMemoryAlreadyRegistered",
      "part or all of the requested memory range is already mapped"},
@@ -91,7 +92,6 @@ static const struct error_name NAMES[] = {
     {222, "cudaErrorUnsupportedPtxVersion",
      "the provided PTX was compiled with an unsupported toolchain."},
     {500, "cudaErrorSymbolNotFound", "named symbol not found"},
-    {709, "cudaErrorContextIsDestroyed", "context is destroyed"},
     {800, "cudaErrorNotPermitted", "operation not permitted"},
     {999, "cudaErrorUnknown", "unknown error"},
 };

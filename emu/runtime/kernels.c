@@ -150,8 +150,6 @@ enum cuda_error cudaFuncSetAttribute(const void *stub, enum attribute attribute,
 {
     struct kernel *kernel;
     enum cuda_error error = enter_for(stub, &kernel);
-    if (error == CUDA_INVALID_FUNCTION && !built_by_cuda_12())
-        error = CUDA_INVALID_HANDLE;
     return leave(error ? error : set_attribute(kernel, attribute, value));
 }
 

@@ -131,7 +131,7 @@ enum cuda_error make_kernel_work(const struct configuration *configuration, cons
 {
     struct kernel *kernel;
     enum cuda_error error = find_kernel(stub, &kernel);
-    if (error == CUDA_INVALID_FUNCTION)
+    if (error == CUDA_INVALID_FUNCTION || error == CUDA_INVALID_HANDLE)
         report_mistake(refusal_at(site), "the function launched is not a __global__ function");
     if (error)
         return error;

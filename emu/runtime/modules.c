@@ -75,7 +75,7 @@ enum cuda_error find_kernel(const void *stub, struct kernel **kernel)
     struct module *module;
     struct entity *entity = find_entity(stub, true, &module);
     if (!entity)
-        return CUDA_INVALID_FUNCTION;
+        return stub && !built_by_cuda_12() ? CUDA_INVALID_HANDLE : CUDA_INVALID_FUNCTION;
     *kernel = &entity->kernel;
     if (entity->kernel.code)
         return CUDA_SUCCESS;

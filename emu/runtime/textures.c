@@ -68,15 +68,16 @@ static enum cuda_error set_sampling(struct emu_texture *texture, const struct sa
     if (s->srgb || s->seamless_cubemap)
         return unsupported("sRGB textures and seamless cubemaps");
     bool is_float = texture->texels.kind == EMU_FLOAT;
-    texture->normalized_values = s->normalized_values && !is_float;
-    if (texture->normalized_values && texture->texels.channel_bytes == 4)
+    texture->normalized_values =
+        s->normalized_values && !is_float && texture->texels.channel_bytes < 4;
+    if (s->filters && !is_float && !texture->normalized_values)
+        return CUDA_INVALID_FILTER_SETTING;
+    if (s->normalized_values && !texture->normalized_values)
         return CUDA_INVALID_NORM_SETTING;
     if (is_linear) { /* it is read by index, and gives zeros beyond its ends */
         texture->modes[0] = EMU_BORDER;
         return CUDA_SUCCESS;
     }
-    if (s->filters && !is_float && !s->normalized_values)
-        return CUDA_INVALID_FILTER_SETTING;
     texture->filters = s->filters;
     texture->normalized_coordinates = s->normalized_coordinates;
     memcpy(texture->border, s->border, sizeof s->border);

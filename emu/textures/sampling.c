@@ -7,7 +7,7 @@
 #include "../../common/formats.h"
 #include "objects.h"
 
-/** A weight has 8 bits of fraction. The guide does not say how it rounds; here, to the nearest. */
+/** A weight has 8 bits of fraction. An H100 rounds it to the nearest. */
 enum { WEIGHT_STEPS = 256, FACES = 6 };
 
 static double value_of_f32(uint32_t bits) { return value_of(F32, bits); }
@@ -68,6 +68,11 @@ struct texel_footprint footprint_of(const struct emu_texture *texture, uint32_t 
     for (int i = 0; i < axes; i++)
         f.spans[i] = span_at(scales ? point[i] * t->size[i] : point[i], t->size[i],
                              is_cube ? EMU_CLAMP : texture->modes[i], filters);
+    /* To an H100, a line is a plane of one row, read at y = 0. That is halfway to the border. */
+    if (t->geometry == EMU_1D && filters && texture->modes[1] == EMU_BORDER) {
+        f.spans[1] = (struct axis_span){{0, -1}, 0.5};
+        f.corners *= 2;
+    }
     return f;
 }
 
@@ -100,18 +105,44 @@ static uint32_t channel_of(const struct emu_texture *texture, const uint32_t *wo
     return (uint32_t)bits_of(F32, fmax((double)value / (UINT32_MAX >> (spare + is_signed)), -1));
 }
 
+/** The border is a colour that the format can hold: the one given, clamped and cut towards 0. */
+static uint32_t border_of(const struct emu_texture *texture, uint32_t i)
+{
+    const struct emu_texels *t = &texture->texels;
+    enum { BITS_THAT_F16_LACKS = 0x1fff };
+    if (t->kind == EMU_FLOAT && t->channel_bytes == 2)
+        return texture->border[i] & ~(uint32_t)BITS_THAT_F16_LACKS;
+    if (!texture->normalized_values)
+        return texture->border[i];
+    bool is_signed = t->kind == EMU_SIGNED;
+    double one = UINT32_MAX >> (32 - 8 * t->channel_bytes + is_signed);
+    double colour = fmin(fmax(value_of_f32(texture->border[i]), is_signed ? -1 : 0), 1);
+    return (uint32_t)bits_of(F32, trunc(colour * one) / one);
+}
+
+static double weight_of(const struct texel_footprint *f, int corner)
+{
+    double weight = 1;
+    for (int i = 0; 1 << i < f->corners; i++)
+        weight *= corner >> i & 1 ? f->spans[i].weight : 1 - f->spans[i].weight;
+    if (f->corners != 4)
+        return weight;
+    /* An H100 rounds the last corner's weight to 8 bits, and the others make up the difference. */
+    double last = f->spans[0].weight * f->spans[1].weight;
+    double error = floor(last * WEIGHT_STEPS + 0.5) / WEIGHT_STEPS - last;
+    return corner == 0 || corner == 3 ? weight + error : weight - error;
+}
+
 void blend(const struct emu_texture *texture, const struct texel_footprint *f,
            uint32_t words[MOST_CORNERS][CHANNELS], uint32_t result[CHANNELS])
 {
     double sums[CHANNELS] = {0};
     memset(result, 0, CHANNELS * sizeof *result);
     for (int corner = 0; corner < f->corners; corner++) {
-        double weight = 1;
-        for (int i = 0; 1 << i < f->corners; i++)
-            weight *= corner >> i & 1 ? f->spans[i].weight : 1 - f->spans[i].weight;
+        double weight = weight_of(f, corner);
         bool inside = corner_address(&texture->texels, f, corner);
         for (uint32_t i = 0; weight > 0 && i < texture->texels.channels; i++) {
-            result[i] = inside ? channel_of(texture, words[corner], i) : texture->border[i];
+            result[i] = inside ? channel_of(texture, words[corner], i) : border_of(texture, i);
             if (f->corners > 1)
                 sums[i] += weight * value_of_f32(result[i]);
         }

@@ -1,7 +1,6 @@
 /**
  * @file
  * A texture unit's arithmetic, as "Texture Fetching" in the CUDA Programming Guide defines it.
- * None of it is held to a recording.
  */
 #pragma once
 #include "../textures.h"

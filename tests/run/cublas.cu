@@ -51,8 +51,8 @@ template <class In, class Out, class Scalar, class Call> bool in_all_layouts(Cal
     for (cublasOperation_t op_a : {CUBLAS_OP_N, CUBLAS_OP_T})
         for (cublasOperation_t op_b : {CUBLAS_OP_N, CUBLAS_OP_T}) {
             Out *c = matrix<Out>(3);
-            right &= call(handle, op_a, op_b, M, N, K, &alpha, a, LD, b, LD, &beta, c, LD) == 0 &&
-                     is_product(op_a, op_b, a, b, matrix<Out>(3), c);
+            int status = call(handle, op_a, op_b, M, N, K, &alpha, a, LD, b, LD, &beta, c, LD);
+            right &= noted(status) == 0 && noted(is_product(op_a, op_b, a, b, matrix<Out>(3), c));
         }
     return right;
 }
@@ -79,7 +79,8 @@ static void types()
     CHECK(gemm_ex<bf16, bf16, float>(CUDA_R_16BF, CUDA_R_16BF, CUBLAS_COMPUTE_32F));
     CHECK(gemm_ex<bf16, float, float>(CUDA_R_16BF, CUDA_R_32F, CUBLAS_COMPUTE_32F));
     CHECK(gemm_ex<float, float, float>(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32));
-    CHECK(gemm_ex<signed char, int, int>(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I));
+    if (ON_STAND_IN) /* the library has no kernel for int8 at this size, as at many others */
+        CHECK(gemm_ex<signed char, int, int>(CUDA_R_8I, CUDA_R_32I, CUBLAS_COMPUTE_32I));
     CHECK(in_all_layouts<signed char, float, float>([](auto h, auto op_a, auto op_b, int m, int n,
                                                        int k, auto alpha, auto a, int lda, auto b,
                                                        int ldb, auto beta, auto c, int ldc) {
@@ -161,16 +162,22 @@ static void vectors()
     }
 }
 
-/** alpha * a * b + beta * c, with all five in device memory. */
-static float scalar_gemm(float alpha, float a, float b, float beta, float c)
+/** alpha * a * b + beta * c, as the first element of a product that is otherwise of zeros. */
+static float scalar_gemm(float alpha, float a, float b, float beta, float c, int m = 4, int n = 4,
+                         int k = 4)
 {
-    float host[] = {alpha, a, b, beta, c}, *device;
+    struct {
+        float a[16], b[16], c[16], alpha, beta;
+    } host = {{a}, {b}, {c}, alpha, beta}, *device;
+    cublasPointerMode_t mode;
     cudaMalloc(&device, sizeof host);
-    WORKS(cublasSetVector(5, sizeof(float), host, 1, device, 1));
-    WORKS(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, device, device + 1, 1, device + 2,
-                      1, device + 3, device + 4, 1));
-    WORKS(cublasGetVector(1, sizeof(float), device + 4, 1, &c, 1));
-    return c;
+    WORKS(cublasSetVector(sizeof host / sizeof(float), sizeof(float), &host, 1, device, 1));
+    WORKS(cublasGetPointerMode(handle, &mode));
+    auto *scalars = mode == CUBLAS_POINTER_MODE_HOST ? &host : device;
+    WORKS(cublasSgemm(handle, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, &scalars->alpha, device->a, 4,
+                      device->b, 4, &scalars->beta, device->c, 4));
+    WORKS(cublasGetVector(1, sizeof(float), device->c, 1, &c, 1));
+    return noted(c);
 }
 
 static void rules()
@@ -180,12 +187,17 @@ static void rules()
     WORKS(cublasSgemm(handle, plain, plain, 0, 4, 4, &one, nullptr, 1, x, 4, &one, nullptr, 1));
     CHECK(cublasSetStream(nullptr, 0) == CUBLAS_STATUS_NOT_INITIALIZED);
 
+    CHECK(scalar_gemm(0, NAN, NAN, 2, 7) == 14);
     WORKS(cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE));
     CHECK(scalar_gemm(2, 3, 5, 0, NAN) == 30);
-    CHECK(scalar_gemm(0, NAN, NAN, 2, 7) == 14);
-    CHECK(scalar_gemm(1, 1 + 0x3p-12f, 1, 0, 0) == 1 + 0x3p-12f);
+    CHECK(std::isnan(scalar_gemm(0, NAN, NAN, 2, 7)) && scalar_gemm(0, NAN, NAN, 2, 7, 1) == 14);
+
+    const float fine = 1 + 0x3p-12f;
+    CHECK(scalar_gemm(1, fine, 1, 0, 0) == fine);
     WORKS(cublasSetMathMode(handle, CUBLAS_TF32_TENSOR_OP_MATH));
-    CHECK(scalar_gemm(1, 1 + 0x3p-12f, 1, 0, 0) == 1 + 0x1p-10f);
+    CHECK(scalar_gemm(1, fine, 1, 0, 0) == 1 + 0x1p-10f);
+    CHECK(scalar_gemm(1, fine, 1, 0, 0, 1) == fine && scalar_gemm(1, fine, 1, 0, 0, 4, 1) == fine);
+    CHECK(scalar_gemm(1, fine, 1, 0, 0, 4, 4, 1) == fine);
 }
 
 /** With an argument, it makes a mistake instead. */

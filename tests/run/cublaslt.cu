@@ -1,19 +1,13 @@
 /**
  * @file
- * cuBLASLt against its manual. It uses nothing of the stand-in's own, so on a card with fp8 it also
- * tries the real library, and `descriptors` does so without a GPU:
- *
- *     nvcc -std=c++17 tests/run/cublaslt.cu -lcublasLt -o lt && ./lt && ./lt refusals
- *
- * The other arguments, in main(), each make a mistake for the emulator to find.
+ * cuBLASLt's results against its manual's formulas. With `descriptors` or `refusals` it checks
+ * those, and with `answers` it prints a table. Most other arguments make a mistake for the emulator
+ * to find.
  */
-#include "cublaslt.cuh"
+#include "cublaslt_answers.cuh"
 
 #include <string>
 
-static const cudaDataType F32 = CUDA_R_32F, F64 = CUDA_R_64F, F16 = CUDA_R_16F, BF16 = CUDA_R_16BF,
-                          S8 = CUDA_R_8I, S32 = CUDA_R_32I, E4M3 = CUDA_R_8F_E4M3,
-                          E5M2 = CUDA_R_8F_E5M2;
 static const cublasStatus_t INVALID = CUBLAS_STATUS_INVALID_VALUE,
                             NO_KERNEL = CUBLAS_STATUS_NOT_SUPPORTED;
 
@@ -54,7 +48,7 @@ static void algorithms()
     Matmul x;
     cublasLtMatmulHeuristicResult_t results[4], checked;
     int found = 0, slices = 0;
-    WORKS(x.query(results, &found, 4));
+    WORKS(x.query(results, &found, 4, 0));
     CHECK(found >= 1 && found <= 4 && results[0].workspaceSize == 0);
     WORKS(cublasLtMatmulAlgoCheck(handle, x.operation, x.a.layout, x.b.layout, x.c.layout,
                                   x.d.layout, &results[0].algo, &checked));
@@ -83,34 +77,15 @@ static void sources()
     CHECK(one_column.run() && one_column.gives_plain());
 }
 
-/** The list has the members of the batch in reverse. */
-static void list_members(Matmul &x)
-{
-    Matrix *matrices[] = {&x.a, &x.b, &x.c, &x.d};
-    for (int i = 0; i < 4; i++) {
-        const Array &all = matrices[i]->elements;
-        char **list;
-        cudaMallocManaged(&list, 2 * sizeof *list);
-        list[0] = all.data + matrices[i]->stride * all.bytes, list[1] = all.data;
-        x.pointers[i] = list;
-        matrices[i]->set(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, CUBLASLT_BATCH_MODE_POINTER_ARRAY);
-    }
-}
-
-static Form two_of(cudaDataType type)
-{
-    Form form{type};
-    form.batches = 2;
-    return form;
-}
-
 static void pointers_and_graphs()
 {
     Matmul listed(two_of(F16));
     list_members(listed);
     CHECK(listed.run() && listed.gives_plain());
 
-    Matmul by_row(two_of(F16));
+    Form bytes{S8, S8, S8, S8, CUBLAS_COMPUTE_32I};
+    bytes.batches = 2;
+    Matmul by_row(bytes);
     by_row.alpha = Array(F32, 2 * M, 1);
     by_row.set(CUBLASLT_MATMUL_DESC_POINTER_MODE,
                CUBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST);
@@ -142,46 +117,6 @@ static double gelu(double x)
 {
     return 0.5 * x * (1 + tanh(sqrt(2 / M_PI) * (x + 0.044715 * pow(x, 3))));
 }
-
-/** A batch of two with an epilogue, whose x is never 0, and often where GELU bends. */
-struct Fused : Matmul {
-    enum { AUX_LD = 128, AUX_STRIDE = AUX_LD * N };
-    Array bias, aux;
-
-    /** Its bias and Aux serve as inputs or as outputs. */
-    Fused(cublasLtEpilogue_t epilogue, Form form = two_of(F32))
-        : Matmul(form), bias(form.c, 2 * M, 1), aux(form.d, 2 * AUX_STRIDE, 2)
-    {
-        alpha.set(0, 0.125f), beta.set(0, 0.03125f);
-        for (int i = 0; i < c.stride * form.batches; i++)
-            c.elements.set(i, i % 3 ? 1 : -1);
-        set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
-        set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias.data);
-        set(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, int64_t(M));
-        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, aux.data);
-        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(AUX_LD));
-        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, int64_t(AUX_STRIDE));
-    }
-    /** An element of Aux, for GELU. */
-    double input(int batch, int i, int j) const { return aux[batch * AUX_STRIDE + j * AUX_LD + i]; }
-    /** Likewise, for ReLU. */
-    bool bit(int batch, int i, int j) const
-    {
-        return aux.data[(batch * AUX_STRIDE + j * AUX_LD + i) / 8] >> i % 8 & 1;
-    }
-    /** Whether the bias gradient has so many sums, each of so many terms. */
-    template <class Term> bool has_sums(int count, int terms, Term term, double tolerance = 0) const
-    {
-        bool right = true;
-        for (int e = 0; e < form.batches * count; e++) {
-            double total = 0;
-            for (int t = 0; t < terms; t++)
-                total += term(e / count, e % count, t);
-            right &= fabs(bias[e / count * M + e % count] - total) <= tolerance;
-        }
-        return right;
-    }
-};
 
 static void forward(cublasLtEpilogue_t epilogue)
 {
@@ -223,6 +158,26 @@ static void epilogues()
     backward(CUBLASLT_EPILOGUE_DRELU_BGRAD, false, true);
     backward(CUBLASLT_EPILOGUE_DGELU, true, false);
     backward(CUBLASLT_EPILOGUE_DGELU_BGRAD, true, true);
+
+    Fused bytes(CUBLASLT_EPILOGUE_RELU_BIAS, {S8, S8, S8, S8, CUBLAS_COMPUTE_32I});
+    CHECK(bytes.run() && bytes.gives([&](int, int i, int j) {
+        return rint(fmax(bytes.plain(0, i, j) + bytes.bias[i], 0));
+    }));
+
+    bytes.choose(CUBLASLT_EPILOGUE_GELU);
+    CHECK(bytes.run() &&
+          bytes.gives([&](int, int i, int j) { return rint(gelu(rint(bytes.plain(0, i, j)))); }));
+
+    Form by_rows;
+    by_rows.by_rows = true;
+    Fused rows(CUBLASLT_EPILOGUE_RELU, by_rows);
+    CHECK(rows.run() &&
+          rows.gives([&](int, int i, int j) { return fmax(rows.plain(0, i, j), 0); }));
+
+    /* Neither an alpha of 0 nor a ReLU stops a NaN. */
+    Fused spoilt(CUBLASLT_EPILOGUE_RELU);
+    spoilt.alpha.set(0, 0), spoilt.a.elements.set(0, NAN);
+    CHECK(spoilt.run() && std::isnan(spoilt.d.at(0, 0, 0)));
 
     Form form = two_of(BF16);
     form.turn_a = false, form.turn_b = true; /* as in a layer's backward pass */
@@ -274,7 +229,10 @@ static void fp8()
     CHECK(amax[0] == greatest && 16 * greatest > 448);
 
     Fused f(CUBLASLT_EPILOGUE_GELU_AUX, {E4M3, E4M3, F16, E4M3});
+    CHECK(f.run() && f.input(0, 1, 1) == f.plain(0, 1, 1)); /* Aux has C's type, and not D's */
     Array aux_amax = number(0);
+    f.aux = Array(E4M3, Fused::AUX_STRIDE);
+    f.choose(CUBLASLT_EPILOGUE_GELU_AUX);
     f.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, E4M3);
     f.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_SCALE_POINTER, number(4).data);
     f.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_AMAX_POINTER, aux_amax.data);
@@ -361,7 +319,7 @@ template <class Change> static cublasStatus_t after(Form form, Change change)
 {
     Matmul x(form);
     change(x);
-    return x.start();
+    return noted(x.start());
 }
 
 template <class T>
@@ -383,32 +341,32 @@ static void refusals()
     int found;
     CHECK(x.query(&result, &found, 0) == INVALID);
     CHECK(x.start(nullptr, x.c.elements.data + 16, 64) == INVALID);
-    CHECK(after({}, [](Matmul &y) { y.alpha.data = nullptr; }) == INVALID);
+    CHECK(x.start(nullptr, nullptr, 64) == INVALID);
+    cublasLtMatmulAlgo_t unknown = {};
+    CHECK(x.start(&unknown) == NO_KERNEL);
     CHECK(after({}, [](Matmul &y) { y.pointers[3] = nullptr; }) == INVALID);
-    CHECK(after({}, [](Matmul &y) { y.pointers[2] = y.pointers[3]; }) == INVALID);
+    CHECK(after({}, [](Matmul &y) { y.pointers[2] = y.pointers[3], y.beta.set(0, 0); }) == INVALID);
     CHECK(after({}, [](Matmul &y) { y.c.set(CUBLASLT_MATRIX_LAYOUT_ORDER, CUBLASLT_ORDER_ROW); }) ==
           INVALID);
     CHECK(with_a(CUBLASLT_MATRIX_LAYOUT_LD, int64_t(K - 1)) == INVALID);
     CHECK(with_a(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, 2) == INVALID);
     CHECK(with(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_N) == INVALID);
-    CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, 3) == INVALID);
     CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_BIAS) == INVALID);
-    CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_AUX) == INVALID);
-    CHECK(with(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, x.alpha.data) == INVALID);
-    CHECK(with(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, x.alpha.data, {E4M3, E4M3, F16}) == INVALID);
+    CHECK(with(CUBLASLT_MATMUL_DESC_BIAS_POINTER, x.c.elements.data) == INVALID);
+    if (ON_STAND_IN) { /* the library crashes on the one, and makes up an epilogue for the other */
+        CHECK(after({}, [](Matmul &y) { y.alpha.data = nullptr; }) == INVALID);
+        CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, 0) == INVALID);
+    }
 
-    CHECK(with(CUBLASLT_MATMUL_DESC_SCALE_TYPE, F16, {F16}) == NO_KERNEL);
-    CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_RELU, {S8, S8, F32}) == NO_KERNEL);
+    CHECK(with(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU_AUX) == NO_KERNEL);
+    Fused needless(CUBLASLT_EPILOGUE_GELU_AUX);
+    needless.set(CUBLASLT_MATMUL_DESC_EPILOGUE, CUBLASLT_EPILOGUE_GELU);
+    CHECK(needless.start() == NO_KERNEL);
+    CHECK(Fused(CUBLASLT_EPILOGUE_DGELU_BGRAD).start() == NO_KERNEL); /* with no workspace */
+    CHECK(with_a(CUBLASLT_MATRIX_LAYOUT_ORDER, 9) == NO_KERNEL);
     CHECK(with_a(CUBLASLT_MATRIX_LAYOUT_LD, int64_t(K + 8), {E4M3, E4M3, F16}) == NO_KERNEL);
     CHECK(after({E4M3, E4M3, F16}, [](Matmul &y) { y.pointers[0] = y.a.elements.data + 4; }) ==
           NO_KERNEL);
-    CHECK(Matmul({F32, F32, F16}).start() == NO_KERNEL);
-    CHECK(Matmul({E5M2, E5M2, F16}).start() == NO_KERNEL);
-    CHECK(Matmul({E4M3, E4M3, F16, E5M2}).start() == NO_KERNEL);
-    CHECK(Matmul({E4M3, E4M3, F16, F16, CUBLAS_COMPUTE_32F, F32, false}).start() == NO_KERNEL);
-    Form by_rows;
-    by_rows.by_rows = true;
-    CHECK(Fused(CUBLASLT_EPILOGUE_RELU_BIAS, by_rows).start() == NO_KERNEL);
 
     cublasLtHandle_t real = handle;
     handle = nullptr;
@@ -424,6 +382,13 @@ static void query_types()
     cublasStatus_t status = Matmul({E4M3, E4M3, F16}).query(&result, &found);
     printf("fp8: status %d, %d found\n", status, found);
     CHECK(multiplies({BF16}));
+    Form by_rows;
+    by_rows.by_rows = true;
+    Fused biased(CUBLASLT_EPILOGUE_BIAS, by_rows);
+    bool served = biased.run();
+    printf("a row-major bias: %s\n", served ? "served" : "no kernel");
+    CHECK(!served ||
+          biased.gives([&](int, int i, int j) { return biased.plain(0, i, j) + biased.bias[i]; }));
     Matmul x({F32, F32, F32, F32, CUBLAS_COMPUTE_32F_FAST_TF32});
     for (int k = 0; k < K; k++)
         x.a.elements.set(k, k ? 0 : 1 + 0x1p-12f);
@@ -464,7 +429,10 @@ int main(int argc, char **argv)
         return report_checks();
     }
     WORKS(cublasLtCreate(&handle));
-    if (choice == "refusals") {
+    WORKS(cudaMalloc(&workspace, WORKSPACE_BYTES));
+    if (choice == "answers") {
+        print_answers();
+    } else if (choice == "refusals") {
         refusals();
     } else if (choice == "types") {
         query_types();

@@ -14,7 +14,15 @@
 /** No two are equal, and each suits fp8. */
 enum { M = 48, N = 16, K = 32, PADDING = 16 };
 
+static const cudaDataType F32 = CUDA_R_32F, F64 = CUDA_R_64F, F16 = CUDA_R_16F, BF16 = CUDA_R_16BF,
+                          S8 = CUDA_R_8I, S32 = CUDA_R_32I, E4M3 = CUDA_R_8F_E4M3,
+                          E5M2 = CUDA_R_8F_E5M2;
+
+/** What the manual advises for Hopper. */
+enum { WORKSPACE_BYTES = 32 << 20 };
+
 static cublasLtHandle_t handle;
+static void *workspace;
 
 /** Calls a function with a null pointer to the C++ type for a cudaDataType. */
 template <class Function> auto with_type(cudaDataType type, Function f)
@@ -134,28 +142,32 @@ struct Matmul {
         WORKS(cublasLtMatmulDescSetAttribute(operation, attribute, &value, sizeof value));
     }
     /** Asks the heuristics for one algorithm. */
-    cublasStatus_t query(cublasLtMatmulHeuristicResult_t *result, int *found, int wanted = 1) const
+    cublasStatus_t query(cublasLtMatmulHeuristicResult_t *result, int *found, int wanted = 1,
+                         size_t workspace_bytes = WORKSPACE_BYTES) const
     {
         cublasLtMatmulPreferenceOpaque_t preference;
         WORKS(cublasLtMatmulPreferenceInit(&preference));
+        WORKS(cublasLtMatmulPreferenceSetAttribute(
+            &preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &workspace_bytes, 8));
         return cublasLtMatmulAlgoGetHeuristic(handle, operation, a.layout, b.layout, c.layout,
                                               d.layout, &preference, wanted, result, found);
     }
     /** Starts it. */
-    cublasStatus_t start(const cublasLtMatmulAlgo_t *algorithm = nullptr, void *workspace = nullptr,
+    cublasStatus_t start(const cublasLtMatmulAlgo_t *algorithm = nullptr, void *space = nullptr,
                          size_t workspace_bytes = 0) const
     {
         return cublasLtMatmul(handle, operation, alpha.data, pointers[0], a.layout, pointers[1],
                               b.layout, beta.data, pointers[2], c.layout, pointers[3], d.layout,
-                              algorithm, workspace, workspace_bytes, stream);
+                              algorithm, space, workspace_bytes, stream);
     }
     /** Runs it as programs do, by the heuristics' algorithm. */
     bool run() const
     {
         cublasLtMatmulHeuristicResult_t result;
         int found = 0;
-        return query(&result, &found) == 0 && found == 1 && result.state == 0 &&
-               start(&result.algo) == 0 && cudaDeviceSynchronize() == cudaSuccess;
+        return noted(query(&result, &found)) == 0 && found == 1 && result.state == 0 &&
+               noted(start(&result.algo, workspace, result.workspaceSize)) == 0 &&
+               noted(cudaDeviceSynchronize()) == cudaSuccess;
     }
     /** An element of op(A). */
     double op_a(int batch, int row, int k) const
@@ -188,14 +200,92 @@ struct Matmul {
         for (int batch = 0; batch < form.batches; batch++)
             for (int e = 0; e < M * N; e++)
                 wanted.set(d.index(batch, e % M, e / M), (float)formula(batch, e % M, e / M));
-        bool right = true;
+        int wrong = 0;
         for (int i = 0; i < count; i++)
-            right &= fabs(d.elements[i] - wanted[i]) <= tolerance;
-        return right;
+            if (!(fabs(d.elements[i] - wanted[i]) <= tolerance) && !wrong++)
+                noted(i), noted(d.elements[i]), noted(wanted[i]);
+        return noted(wrong) == 0;
     }
     /** Likewise, with no epilogue. */
     bool gives_plain() const
     {
         return gives([this](int batch, int i, int j) { return plain(batch, i, j); });
+    }
+};
+
+/** Passes a batch of two as lists of pointers, in reverse. */
+inline void list_members(Matmul &x)
+{
+    Matrix *matrices[] = {&x.a, &x.b, &x.c, &x.d};
+    for (int i = 0; i < 4; i++) {
+        const Array &all = matrices[i]->elements;
+        char **list;
+        cudaMallocManaged(&list, 2 * sizeof *list);
+        list[0] = all.data + matrices[i]->stride * all.bytes, list[1] = all.data;
+        x.pointers[i] = list;
+        matrices[i]->set(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, CUBLASLT_BATCH_MODE_POINTER_ARRAY);
+    }
+}
+
+/** A batch of two. */
+inline Form two_of(cudaDataType type)
+{
+    Form form{type};
+    form.batches = 2;
+    return form;
+}
+
+/** A batch of two with an epilogue, whose x is never 0, and often where GELU bends. */
+struct Fused : Matmul {
+    enum { AUX_LD = 128, AUX_STRIDE = AUX_LD * N };
+    Array bias, aux;
+
+    /** Its bias and Aux serve as inputs or as outputs. */
+    explicit Fused(cublasLtEpilogue_t epilogue, Form form = two_of(F32))
+        : Matmul(form), bias(bias_type(), 2 * M, 1), aux(form.c, 2 * AUX_STRIDE, 2)
+    {
+        alpha.set(0, 0.125f), beta.set(0, 0.03125f);
+        for (int i = 0; i < c.stride * form.batches; i++)
+            c.elements.set(i, i % 3 ? 1 : -1);
+        choose(epilogue);
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(AUX_LD));
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, int64_t(AUX_STRIDE));
+    }
+    /** It follows from the matrices' types. */
+    cudaDataType bias_type() const
+    {
+        bool of_fp8 = form.a == E4M3 || form.a == E5M2;
+        return form.c == S8 ? F32 : form.c == F32 && of_fp8 ? BF16 : form.c;
+    }
+    /** Sets the epilogue, and just the pointers that it uses. */
+    void choose(cublasLtEpilogue_t epilogue)
+    {
+        const int sums = (CUBLASLT_EPILOGUE_DRELU_BGRAD ^ CUBLASLT_EPILOGUE_DRELU) |
+                         CUBLASLT_EPILOGUE_BGRADA | CUBLASLT_EPILOGUE_BGRADB;
+        const int with_aux = CUBLASLT_EPILOGUE_RELU_AUX ^ CUBLASLT_EPILOGUE_RELU;
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
+        bool has_bias = epilogue & (CUBLASLT_EPILOGUE_BIAS | sums);
+        set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, has_bias ? bias.data : nullptr);
+        set(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, int64_t(has_bias ? M : 0));
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, epilogue & with_aux ? aux.data : nullptr);
+    }
+    /** An element of Aux, for GELU. */
+    double input(int batch, int i, int j) const { return aux[batch * AUX_STRIDE + j * AUX_LD + i]; }
+    /** Likewise, for ReLU. */
+    bool bit(int batch, int i, int j) const
+    {
+        return aux.data[(batch * AUX_STRIDE + j * AUX_LD + i) / 8] >> i % 8 & 1;
+    }
+    /** Whether the bias gradient has so many sums, each of so many terms. */
+    template <class Term> bool has_sums(int count, int terms, Term term, double tolerance = 0) const
+    {
+        bool right = true;
+        for (int e = 0; e < form.batches * count; e++) {
+            double total = 0;
+            for (int t = 0; t < terms; t++)
+                total += term(e / count, e % count, t);
+            right &= fabs(bias[e / count * M + e % count] - total) <= tolerance;
+        }
+        return right;
     }
 };

@@ -42,12 +42,15 @@ static cudaDeviceProp properties()
     } guarded;
     const cudaDeviceProp &p = guarded.p;
     WORKS(cudaGetDeviceProperties(&guarded.p, 0));
-    CHECK(guarded.after == 42 && strstr(p.name, "H100") && p.totalGlobalMem >> 30 == 79);
+    CHECK(guarded.after == 42);
+    if (ON_STAND_IN) /* an H200 has other memory */
+        CHECK(strstr(p.name, "H100") && p.totalGlobalMem >> 30 == 79 && p.memoryBusWidth == 5120 &&
+              p.l2CacheSize == 50 << 20);
     CHECK(p.sharedMemPerBlock == 49152 && p.warpSize == 32 && p.maxGridSize[2] == 65535);
     CHECK(p.totalConstMem == 65536 && p.major == 9 && p.minor == 0);
     CHECK(p.multiProcessorCount == 132 && p.canMapHostMemory == 1 && p.surfaceAlignment == 512);
     CHECK(p.maxTexture2D[1] == 65536 && p.maxSurface2DLayered[2] == 2048);
-    CHECK(p.asyncEngineCount == 3 && p.memoryBusWidth == 5120 && p.l2CacheSize == 50 << 20);
+    CHECK(p.asyncEngineCount == 3);
     CHECK(p.sharedMemPerMultiprocessor == 233472 && p.managedMemory == 1);
     CHECK(p.concurrentManagedAccess == 1 && p.sharedMemPerBlockOptin == 232448);
     CHECK(p.maxBlocksPerMultiProcessor == 32 && p.reservedSharedMemPerBlock == 1024);
@@ -80,32 +83,47 @@ static void occupancy(const cudaDeviceProp &properties, const void *kernel)
 
 __global__ void __cluster_dims__(2, 2) in_fours() {}
 
-/** The clusters that fit, or else the error, negated. Each block takes a whole SM. */
-static int active_clusters(void (*kernel)(), unsigned width, int *largest = nullptr)
+/** The clusters that fit, or else the error, negated. With 200,000 bytes, a block takes an SM. */
+static int active_clusters(void (*kernel)(), unsigned width, size_t shared = 200000,
+                           dim3 grid = {240, 2})
 {
     cudaLaunchAttribute size = {cudaLaunchAttributeClusterDimension};
     size.val.clusterDim = {width, 1, 1};
-    cudaLaunchConfig_t launch = {width, 128, 200000, 0, &size, width != 0};
-    WORKS(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 200000));
-    if (largest)
-        WORKS(cudaOccupancyMaxPotentialClusterSize(largest, kernel, &launch));
+    cudaLaunchConfig_t launch = {grid, 128, shared, 0, &size, width != 0};
     int clusters;
     cudaError_t error = cudaOccupancyMaxActiveClusters(&clusters, kernel, &launch);
-    return error ? -error : clusters;
+    return noted(error ? -error : clusters);
+}
+
+static int largest_cluster(void (*kernel)())
+{
+    cudaLaunchConfig_t launch = {{2, 2}, 128};
+    int blocks;
+    cudaError_t error = cudaOccupancyMaxPotentialClusterSize(&blocks, kernel, &launch);
+    return noted(error ? -error : blocks);
 }
 
 __global__ void in_any() {}
 
 static void cluster_occupancy()
 {
-    int largest, refused = -cudaErrorInvalidClusterSize;
+    int refused = -cudaErrorInvalidClusterSize;
+    for (auto kernel : {in_any, in_fours})
+        WORKS(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, 200000));
     CHECK(active_clusters(in_any, 1) == 132 && active_clusters(in_any, 2) == 66);
-    CHECK(active_clusters(in_any, 4, &largest) == 32 && largest == 8);
-    CHECK(active_clusters(in_any, 0) == refused && active_clusters(in_any, 16) == refused);
-    WORKS(cudaFuncSetAttribute(in_any, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-    CHECK(active_clusters(in_any, 16, &largest) == 8 && largest == 16);
-    CHECK(active_clusters(in_fours, 0, &largest) == 32 && largest == 4);
+    CHECK(active_clusters(in_any, 2, 0) == 8 * 66 && active_clusters(in_any, 0) == 0);
+    CHECK(active_clusters(in_any, 16) == refused && active_clusters(in_any, 7) == refused);
+    CHECK(active_clusters(in_any, 2, 0, 0) == -cudaErrorInvalidValue);
+    CHECK(active_clusters(in_fours, 0) == active_clusters(in_any, 4));
     CHECK(active_clusters(in_fours, 4) == refused);
+    CHECK(largest_cluster(in_any) == 8 && largest_cluster(in_fours) == 8);
+    WORKS(cudaFuncSetAttribute(in_any, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    CHECK(largest_cluster(in_any) == 16);
+    if (!ON_STAND_IN) /* these were one H100's, and another may have lost other SMs */
+        return;
+    CHECK(active_clusters(in_any, 3) == 39 && active_clusters(in_any, 4) == 30);
+    CHECK(active_clusters(in_any, 8) == 15 && active_clusters(in_any, 16) == 7);
+    CHECK(active_clusters(in_any, 3, 100000) == 79 && active_clusters(in_any, 10, 0) == 88);
 }
 
 static void function_attributes()
@@ -120,7 +138,9 @@ static void function_attributes()
     WORKS(cudaFuncSetAttribute(tiled, limit, 232448 - 4000));
     WORKS(cudaFuncGetAttributes(&a, tiled));
     CHECK(a.maxDynamicSharedSizeBytes == 232448 - 4000);
-    CHECK(cudaFuncGetAttributes(&a, attribute) == cudaErrorInvalidDeviceFunction);
+    CHECK(
+        cudaFuncGetAttributes(&a, attribute) ==
+        (CUDART_VERSION < 13000 ? cudaErrorInvalidDeviceFunction : cudaErrorInvalidResourceHandle));
 
     int grid, block;
     WORKS(cudaOccupancyMaxPotentialBlockSize(&grid, &block, tiled));
@@ -159,9 +179,10 @@ static void streams_and_events()
     CHECK(cudaEventElapsedTime(&milliseconds, start, untimed) == cudaErrorInvalidResourceHandle);
 
     WORKS(cudaEventDestroy(end));
-    CHECK(cudaEventQuery(end) == cudaErrorInvalidResourceHandle);
     WORKS(cudaStreamDestroy(stream));
-    CHECK(cudaStreamQuery(stream) == cudaErrorInvalidResourceHandle);
+    if (ON_STAND_IN) /* the runtime does not check a handle that was destroyed */
+        CHECK(cudaEventQuery(end) == cudaErrorInvalidResourceHandle &&
+              cudaStreamQuery(stream) == cudaErrorInvalidResourceHandle);
 }
 
 static void errors()
@@ -173,6 +194,8 @@ static void errors()
     CHECK(count == 1 && cudaPeekAtLastError() == cudaErrorInvalidDevice);
     CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
     WORKS(cudaGetLastError());
+    size_t limit;
+    CHECK(noted(cudaDeviceGetLimit(&limit, (cudaLimit)99)) == cudaErrorInvalidValue);
     CHECK(!strcmp(cudaGetErrorName(cudaErrorMisalignedAddress), "cudaErrorMisalignedAddress"));
     CHECK(!strcmp(cudaGetErrorString(cudaErrorMemoryAllocation), "out of memory"));
 }

@@ -27,21 +27,28 @@ __global__ void add_up()
 
 __global__ void fill_heap()
 {
-    lists[0] = (int *)malloc(600 << 10);
-    lists[1] = (int *)malloc(600 << 10);
+    lists[0] = (int *)malloc(3 << 20);
+    lists[1] = (int *)malloc(3 << 20);
     free(lists[0]);
-    lists[2] = (int *)malloc(600 << 10);
+    lists[2] = (int *)malloc(3 << 20);
     refused = !lists[0] + 2 * !lists[1] + 4 * !lists[2];
+}
+
+static size_t heap_after_asking(size_t bytes)
+{
+    WORKS(cudaDeviceSetLimit(cudaLimitMallocHeapSize, bytes));
+    WORKS(cudaDeviceGetLimit(&bytes, cudaLimitMallocHeapSize));
+    return noted(bytes);
 }
 
 static void heap()
 {
-    WORKS(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 1 << 20));
+    CHECK(heap_after_asking(5000000) == 77 << 16 && heap_after_asking(1 << 20) == 4 << 20);
     build<<<2, 32>>>();
     add_up<<<1, 64>>>();
     fill_heap<<<1, 1>>>();
     WORKS(cudaDeviceSynchronize());
-    CHECK(total == 64 * 65 / 2 && refused == 2);
+    CHECK(total == 64 * 65 / 2 && noted(refused) == 2);
 }
 
 /** An upper-case letter has a child, which notes the same in lower case. */
@@ -70,7 +77,10 @@ static void children()
     WORKS(cudaMalloc(&copy, 4));
     parent<<<1, 1>>>(copy);
     WORKS(cudaMemcpy(fetched, copy, 4, cudaMemcpyDeviceToHost));
-    CHECK(!strcmp(order, "AaBbTt") && !strcmp(fetched, "Aa.."));
+    CHECK(!strcmp(order, "AaBbTt") && !strncmp(fetched, "Aa", 2));
+    if (ON_STAND_IN) /* with CUDA 13.0 on an H100, a kernel's memset writes 0, whatever it is given
+                      */
+        CHECK(!strcmp(fetched, "Aa.."));
 }
 
 __global__ void collide()
@@ -98,6 +108,8 @@ int main(int argc, char **)
 {
     for (int how = 0; argc > 1 && how < 6; how++) {
         misuse<<<1, 1>>>(how);
+        if (how == 1)
+            cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16 << 20); // too late
         cudaDeviceReset();
     }
     if (argc > 1)

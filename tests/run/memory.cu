@@ -63,12 +63,13 @@ static void accounting()
     WORKS(cudaMemGetInfo(&before, &total));
     WORKS(cudaMalloc(&big, 1 << 20));
     WORKS(cudaMemGetInfo(&after, &total));
-    CHECK(before == total && before - after == 1 << 20);
+    if (ON_STAND_IN) /* a real context takes memory of its own, and allocates in larger pieces */
+        CHECK(before == total && before - after == 1 << 20);
     CHECK(cudaMalloc(&more, total) == cudaErrorMemoryAllocation);
     CHECK(cudaMallocManaged(&more, ~size_t(0)) == cudaErrorMemoryAllocation);
     WORKS(cudaDeviceReset());
     WORKS(cudaMemGetInfo(&after, &total));
-    CHECK(after == total);
+    CHECK(ON_STAND_IN ? after == total : after < total);
 }
 
 static void rows_and_planes()

@@ -1,7 +1,6 @@
 /**
  * @file
- * Arrays, textures and surfaces. The expected values are worked out from "Texture Fetching" in the
- * Programming Guide. With an argument, it makes mistakes instead.
+ * Arrays, textures and surfaces. With an argument, it makes mistakes instead.
  */
 #include "check.cuh"
 
@@ -26,7 +25,7 @@ static float at(cudaTextureObject_t t, shape how, float x, float y = 0, float z 
 {
     fetch<<<1, 1>>>(t, how, x, y, z);
     cudaDeviceSynchronize();
-    return result.x;
+    return noted(result.x);
 }
 
 /** Texel i, counted along rows and then planes, holds 10 * i. */
@@ -52,7 +51,9 @@ static cudaTextureObject_t texture_of(cudaResourceDesc resource, bool filters = 
                                       bool normalized = false)
 {
     cudaTextureDesc how = {{mode, mode, mode}, (cudaTextureFilterMode)filters};
-    how.readMode = cudaReadModeNormalizedFloat;
+    if (resource.resType == cudaResourceTypeLinear &&
+        resource.res.linear.desc.f != cudaChannelFormatKindFloat)
+        how.readMode = cudaReadModeNormalizedFloat;
     how.normalizedCoords = normalized;
     how.borderColor[0] = -8;
     cudaTextureObject_t texture = 0;
@@ -77,12 +78,17 @@ static void addressing_and_filtering()
     CHECK(at(t, LINE, 1.5f + 1 / 256.f + 1 / 2048.f) == 10 + 10 / 256.f); /* 8 bits of weight */
     CHECK(at(texture_of(line, true, cudaAddressModeWrap, true), LINE, 0) == 15);
     t = texture_of(line, true, cudaAddressModeBorder);
-    CHECK(at(t, LINE, 4) == 11 && at(t, LINE, -5) == -8);
+    CHECK(at(t, LINE, 4) == (11 - 8) / 2.f && at(t, LINE, -5) == -8); /* y has a border too */
+    t = texture_of(counting({4, 1}), true, cudaAddressModeBorder);
+    CHECK(at(t, PLANE, 4, 0.5f) == 11);
 }
 
 static void shapes()
 {
     CHECK(at(texture_of(counting({4, 3}), true), PLANE, 1.75f, 2) == 72.5f);
+    /* The product of the weights is rounded, which only a fetch beside the border can show here. */
+    CHECK(at(texture_of(counting({4, 3}), true, cudaAddressModeBorder), PLANE, 3.5f + 37 / 256.f,
+             2.5f + 92 / 256.f) == (140 * 110 - 116 * 8) / 256.f);
     CHECK(at(texture_of(counting({4, 3, 2}), true), VOLUME, 1.75f, 2, 1.25f) == 162.5f);
     auto t = texture_of(counting({4, 3, 2}, cudaArrayLayered), true);
     CHECK(at(t, LAYERS, 1.75f, 2, 1) == 192.5f && at(t, LAYERS, 0.5f, 0.5f, 7) == 120);
@@ -116,6 +122,10 @@ static void formats()
     cudaTextureDesc how = {};
     how.readMode = cudaReadModeNormalizedFloat;
     CHECK(cudaCreateTextureObject(&t, &integers, &how, nullptr) == cudaErrorInvalidNormSetting);
+    cudaResourceDesc floats = counting({4});
+    CHECK(cudaCreateTextureObject(&t, &floats, &how, nullptr) == cudaErrorInvalidNormSetting);
+    how.filterMode = cudaFilterModeLinear;
+    CHECK(cudaCreateTextureObject(&t, &integers, &how, nullptr) == cudaErrorInvalidFilterSetting);
     cudaArray_t array;
     cudaChannelFormatDesc three = {8, 8, 8, 0, cudaChannelFormatKindUnsigned};
     CHECK(cudaMallocArray(&array, &three, 4) == cudaErrorInvalidChannelDescriptor);
@@ -134,11 +144,11 @@ static void through_the_driver()
     WORKS(cuMemcpy2D(&copy));
     CUDA_TEXTURE_DESC how = {{CU_TR_ADDRESS_MODE_BORDER}};
     how.flags = CU_TRSF_NORMALIZED_COORDINATES;
-    how.borderColor[0] = 7;
+    how.borderColor[0] = 0.3f;
     CUtexObject t;
     WORKS(cuTexObjectCreate(&t, &resource, &how, nullptr));
     CHECK(at(t, PLANE, 0.25f, 0.75f) == 0.2f && at(t, PLANE, 0.75f, 1.25f) == 1);
-    CHECK(at(t, PLANE, 1.25f, 0) == 7);
+    CHECK(at(t, PLANE, 1.25f, 0) == 76 / 255.f);
     WORKS(cuTexObjectDestroy(t));
     WORKS(cuArrayDestroy(resource.res.array.hArray));
 }

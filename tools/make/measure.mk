@@ -189,9 +189,11 @@ record-instructions:
 # cuBLAS prints a line of its own about some bad arguments.
 .PHONY: record-answers
 record-answers:
-	@mkdir -p $(RECORDER) && "$(call tool,nvcc)" -arch=sm_90 tests/run/answers.cu -lcublas -o $(RECORDER)/answers
-	@$(RECORDER)/answers >$(RECORDER)/answers.recording
-	grep -v '^ \*\* On entry' $(RECORDER)/answers.recording >tests/data/answers.recording
+	@$(call build_first,$(addprefix $(ON_GPU)/,answers driver_answers cublaslt))
+	@cd $(ON_GPU) && ./answers >answers.recording && ./driver_answers >driver_answers.recording && \
+	    ./cublaslt answers >cublaslt.recording
+	grep -v '^ \*\* On entry' $(ON_GPU)/answers.recording >tests/data/answers.recording
+	cp $(ON_GPU)/driver_answers.recording $(ON_GPU)/cublaslt.recording tests/data/
 
 # This one is not part of `make record`, since Nsight Compute often needs root.
 PROFILE_METRICS := l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum \

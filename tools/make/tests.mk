@@ -1,5 +1,6 @@
 # The tests (docs/setup.md).
-.PHONY: test test-all test-gpu test-library-gpu unit-tests heavy-tests gpu-tests find-criterion
+.PHONY: test test-all test-gpu test-library-gpu test-stand-ins-gpu
+.PHONY: unit-tests heavy-tests gpu-tests find-criterion
 
 # Each *_test.c is a program of its own: tests/x_test.c makes $(BUILD)/tests/tests/x_test.
 TEST_FOLDERS := $(wildcard tests */tests cli/*/tests emu/*/tests host/*/tests tools/*/tests)
@@ -97,6 +98,7 @@ test-all: test
 test-gpu:
 	@$(MAKE) check DEVICE=gpu
 	@$(MAKE) test-library-gpu
+	@$(MAKE) test-stand-ins-gpu
 	@$(call build_first,unit-tests) ONLY=known_faults TEST_DEVICE=gpu
 	@$(call build_first,gpu-tests)
 
@@ -136,3 +138,25 @@ test-library-gpu:
 	    TILETWIN_CACHE=$(BUILD)/library-cache LD_LIBRARY_PATH=$(BUILD)/lib:$$LD_LIBRARY_PATH \
 	        $$example || exit; \
 	done
+
+# The programs that test the stand-ins, built against NVIDIA's own libraries.
+ON_GPU := $(BUILD)/on-gpu
+STAND_IN_TESTS := $(addprefix $(ON_GPU)/,cublas cublaslt device device_runtime driver memory textures parts.cubin)
+$(ON_GPU)/answers $(ON_GPU)/cublas: private NVCC_EXTRA := -lcublas
+$(ON_GPU)/cublaslt: private NVCC_EXTRA := -lcublasLt
+$(ON_GPU)/device: private NVCC_EXTRA := --default-stream per-thread
+$(ON_GPU)/device_runtime: private NVCC_EXTRA := -rdc=true
+$(ON_GPU)/driver $(ON_GPU)/driver_answers $(ON_GPU)/textures: private NVCC_EXTRA := -lcuda
+build_for_gpu = mkdir -p $(@D) && eval "set -- $(call tool,cublas)" && \
+    "$(call tool,nvcc)" -std=c++17 -arch=sm_90 -DON_STAND_IN=false "$$@" $< $(NVCC_EXTRA) -o $@
+$(ON_GPU)/%: tests/run/%.cu $(wildcard tests/run/*.cuh tests/run/*.h)
+	@$(build_for_gpu)
+$(ON_GPU)/%: tests/run/%.cpp $(wildcard tests/run/*.cuh tests/run/*.h)
+	@$(build_for_gpu)
+$(ON_GPU)/parts.cubin: tests/run/driver_modules.sh tests/run/driver_kernels.cu
+	@mkdir -p $(@D) && $(WITH_NVCC) $< $(@D)
+
+test-stand-ins-gpu:
+	@if nvidia-smi -L 2>&1 | grep -qE '^GPU 0: NVIDIA (H100 80GB HBM3|H200)'; then \
+	    $(MAKE) -s $(JOBS_FLAG) $(STAND_IN_TESTS) && tests/run/on_gpu.sh $(ON_GPU); \
+	else echo "test-stand-ins-gpu: skipped, since it expects the answers of an H100 SXM or an H200"; fi
