@@ -3,6 +3,7 @@
  * What a call asks of the driver: memory, for streams and for graphs, and where pointers lie. A
  * mock keeps the accounts. gpu_cases.c has the same situations on a GPU, with results.
  */
+#include "../../common/gpu_model.h"
 #include "../../tests/mock/streams.h"
 #include "../../tests/run/command.h"
 #include "../stream_scratch.h"
@@ -51,6 +52,28 @@ Test(scratch, a_repeated_call_only_launches)
     cr_expect_eq(workspace_on(NULL), first);
     cr_expect(mock.allocations == 1 && mock.clears == 1 && mock.launch_count == 4);
     cr_expect(mock.attributes_set == attributes_set && mock.events_recorded == 0);
+}
+
+Test(scratch, all_inputs_are_packed_by_one_launch)
+{
+    call.a.rows = call.a.columns = 255;
+    call.b = call.c = call.a, call.c.data = call.d.data;
+    call.d = call.c, call.beta = 1;
+    call.policy = "simt_f32,vector_out=2", call.slices = 1;
+    workspace_on(NULL);
+    cr_expect_eq(mock.launch_count, 3, "pack, multiply and unpack");
+    cr_expect_eq(mock.launches[0].blocks, 3 * 32, "a warp for each row of A, B and C");
+}
+
+Test(scratch, an_sm_has_room_for_just_its_part_of_a_small_grid)
+{
+    const struct sm_model sm = h100_model.sm;
+    for (call.slices = 2; call.slices <= 8 * 33; call.slices++) { /* 4 blocks each */
+        workspace_on(NULL);
+        struct mock_launch gemm = mock.launches[mock.launch_count - 2];
+        int64_t each = round_up(gemm.shared_bytes + sm.reserved_shared_bytes, sm.shared_grain);
+        cr_assert_eq(sm.shared_bytes / each, ceil_div(gemm.blocks, 132), "%d blocks", gemm.blocks);
+    }
 }
 
 Test(scratch, memory_grows_and_a_very_large_workspace_is_not_kept)

@@ -158,6 +158,8 @@ int cuLaunchKernelEx(const struct launch_config *config, const char *kernel, cha
     struct mock_stream *stream = config->stream;
     int place = __atomic_fetch_add(&mock.launch_count, 1, __ATOMIC_SEQ_CST) % MOCK_LAUNCHES;
     mock.launches[place].memory = strcmp(kernel, "pack") == 0 ? NULL : *arguments[1];
+    mock.launches[place].blocks = (int)(config->sizes[0] * config->sizes[1]);
+    mock.launches[place].shared_bytes = (int)config->sizes[6];
     if (stream && stream->capture) {
         mock.launches[place].parent = stream->last;
         stream->last = &mock.launches[place];

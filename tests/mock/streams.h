@@ -13,6 +13,7 @@ enum { MOCK_LAUNCHES = 4096, MOCK_OBJECTS = 16 };
 struct mock_launch {
     char *memory; /**< the pointer at the start of its second argument, if it has one */
     struct mock_launch *parent;
+    int blocks, shared_bytes;
 };
 
 /** A capture, and then its graph. */
