@@ -93,8 +93,9 @@ static const struct test_case own_cases[] = {
      .beta = -1.3,
      .slices = 2,
      .max_blocks = 2,
-     .policies = (const char *const[]){"hopper_f16_fast", "hopper_f32_out_cc",
-                                       "hopper_bf16_swapped", "hopper_s8_fast", NULL}},
+     .policies =
+         (const char *const[]){"hopper_f16_fast", "hopper_f32_out_cc", "hopper_bf16_swapped",
+                               "hopper_tf32_fast", "hopper_s8_fast", "hopper_e4m3_fast", NULL}},
     /* One K tile, so most boxes are left over after it. Nothing is recorded, as in the library. */
     {.name = "late-rest",
      .shape = {264, 200, 40},
@@ -102,8 +103,16 @@ static const struct test_case own_cases[] = {
      .slices = 2,
      .max_blocks = 2,
      .no_insides = true,
-     .policies =
-         (const char *const[]){"hopper_persistent", "hopper_cluster", "hopper_f16_fast", NULL}},
+     .policies = (const char *const[]){"hopper_persistent", "hopper_cluster", "hopper_f16_fast",
+                                       "hopper_bf16_swapped", "hopper_tf32_fast", "hopper_s8_fast",
+                                       "hopper_e4m3_fast", NULL}},
+    /* This policy's warps have one box each, which is left over only if there is no K tile. */
+    {.name = "late-no-k",
+     .shape = {8, 400, 0},
+     .beta = 0.4,
+     .slices = 2,
+     .max_blocks = 2,
+     .policies = (const char *const[]){"hopper_bf16_swapped", NULL}},
     {0},
 };
 

@@ -126,7 +126,8 @@ TT_MAP int stores_between(struct policy p, int box)
 {
     int count = output_boxes(p).count, buffers = store_buffer_count(p);
     int in_last_tile = box + (count - 1 - box) / buffers * buffers;
-    return box >= buffers ? buffers - 1 : count - 1 - in_last_tile + box;
+    bool in_turn = count % buffers == 0 || box >= buffers; /* mostly a constant, whatever the box */
+    return in_turn ? buffers - 1 : count - 1 - in_last_tile + box;
 }
 
 /**

@@ -72,7 +72,7 @@ Test(plans, a_described_plan_is_made_again_from_its_text)
 Test(plans, a_text_gives_the_tile_the_stages_the_cluster_and_the_swap)
 {
     struct tt_call call = dataless_call(TT_BF16, TT_BF16, 170, 4096, 4096);
-    char text[] = "hopper_f16_fast,tile=128x176x64,warp=16x176x64,stages=5,cluster=1,swap=1";
+    char text[] = "hopper_f16_fast,tile=128x176x64,warp=16x176x64,stages=3,cluster=1,swap=1";
     call.policy = text, call.split = TT_STREAM_K, call.slices = 132;
     struct tt_plan plan = described(call);
     struct job job = planned(call);
