@@ -51,10 +51,11 @@ TT_DEVICE void write_box(struct policy p, char *buffer, const uint32_t *results,
             continue;
         }
         TT_UNROLL
-        for (int e = column / 2; e < (column + columns) / 2; e += output_run(p))
-            store_vector(4 * output_run(p),
-                         buffer + boxed_offset(b, accumulator_coord(p.block.warp, lane, e)),
-                         results, e / output_run(p));
+        for (int e = column / 2; e < column / 2 + 8; e += output_run(p))
+            if (e < output_span(p) / 2) /* as the loop's bound, it would prevent the unrolling */
+                store_vector(4 * output_run(p),
+                             buffer + boxed_offset(b, accumulator_coord(p.block.warp, lane, e)),
+                             results, e / output_run(p));
     }
 }
 
