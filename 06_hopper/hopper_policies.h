@@ -82,7 +82,7 @@ TT_CONST struct policy hopper_f16_small = {
     .load_path = WARP_SPECIALIZED, .cluster = 1, .max_blocks = H100_SM_COUNT, .store_buffers = 2};
 
 /** For an A of a few rows, where reading B is all the work. This is the narrowest tile that reads
- *  whole cache lines of it, so it needs the fewest slices. */
+ *  whole cache lines of a row-major B. */
 TT_CONST struct policy hopper_f16_thin = {
     .name = "hopper_f16_thin",
     .block = {.warp = {.in = F16, .tile = {16, 64, 128}, .op = MMA, .swizzle = true},

@@ -17,8 +17,8 @@ TT_DEVICE int first_item(struct policy p) { return (int)(blockIdx.x / (unsigned)
 /** How far on its next one is. */
 TT_DEVICE int item_stride(struct policy p) { return (int)(gridDim.x / (unsigned)p.cluster); }
 
-/** The producer's whole work. All of its warp goes round, so that the sums are done in the
- *  uniform registers from which the TMA takes its operands. One lane asks for the copies. */
+/** The producer's whole work. All of its warp goes round, so that its addresses are worked out in
+ * the uniform registers from which the TMA takes its operands. One lane asks for the copies. */
 TT_DEVICE void produce(struct policy p, struct hopper_job *job, int items)
 {
     struct ring_position position = {0, 0};

@@ -15,6 +15,7 @@
 #include "../common/formats.h"
 #include "../policies/policies.h"
 #include "cpu_plan.h"
+#include "hopper_choice.h"
 #include "plan_time.h"
 
 #include <limits.h>
@@ -40,9 +41,6 @@ static const struct candidate candidates[] = {
     /* A small problem needs small tiles to reach every SM, and four warps to keep each busy. */
     {&simt_f32_small, "tile=32x64x16,warp=32x32x8", {5, 40, 35}},
     {&simt_f32_small, "tile=32x32x32,warp=16x32x16", {4, 24.5, 24.5}},
-    {&hopper_f16_fast, NULL, {1, 900, 900}}, {&hopper_persistent, NULL, {1, 880, 880}},
-    {&hopper_f16_square, NULL, {1, 600, 600}},
-    {&hopper_f16_thin, NULL, {1, 320, 320}}, {&hopper_f16_small, NULL, {1, 500, 500}},
     {&mma_f16_fast, NULL, {1, 585, 585}}, {&mma_f16_tall, NULL, {1, 580, 580}},
     {&mma_f16, NULL, {2, 510, 480}}, {&mma_f16, "tile=64x64x32,warp=32x32x32", {5, 220, 200}},
     {&wmma_f16, NULL, {2, 350, 330}},
@@ -169,8 +167,7 @@ static void weigh_stream_k(struct search *search, struct policy p, struct rates 
     enum { MOST_ON_AN_SM = 3 }; /* the fix-up's registers leave no room for more */
     struct shape s = search->request.shape;
     int64_t tiles = block_count(p.block, s), k_tiles = ceil_div(s.k, p.block.tile.k);
-    if (search->request.capability != HOPPER_CAPABILITY || p.load_path != NO_LOAD_PATH ||
-        stream_kind.rules(p).why)
+    if (search->request.capability != HOPPER_CAPABILITY || stream_kind.rules(p).why)
         return;
     for (int each = 1; each <= min_of(rates.resident, MOST_ON_AN_SM); each++) {
         int blocks = each * H100_SM_COUNT;
@@ -229,6 +226,10 @@ bool choose_plan(struct request request, struct plan *plan, struct error *error)
     struct search search = {.request = request, .least = INFINITY};
     fail(error, "no policy multiplies %s on a GPU of capability %d.%d", type_name(request.in),
          request.capability / 10, request.capability % 10);
+    if (hopper_base_policy(request, &plan->policy, error)) {
+        *plan = choose_hopper_plan(plan->policy, request);
+        return true;
+    }
     for (size_t i = 0; i < sizeof candidates / sizeof *candidates; i++) {
         struct candidate c = candidates[i];
         struct policy p = fitted_to_card(*c.policy, request.capability);

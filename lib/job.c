@@ -7,6 +7,7 @@
 #include "../common/formats.h"
 #include "../host/toolkit.h"
 #include "arguments.h"
+#include "hopper_choice.h"
 #include "kept_plans.h"
 #include "overlap.h"
 #include "policy_text.h"
@@ -81,6 +82,8 @@ static bool choose_for_split(const struct tt_call *call, struct request r, struc
         return false;
     if (apply_split(call, plan, error))
         return true;
+    if (hopper_base_policy(r, &plan->policy, error) && apply_split(call, plan, error))
+        return true;  /* the chosen tile had no room for a slice's sums */
     if (is_fp8(r.in)) /* no other layer has it */
         return false;
     r.capability = min_of(r.capability, 80); /* without layer 6, whose splits are fewer */
