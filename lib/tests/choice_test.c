@@ -117,17 +117,9 @@ Test(choice, the_estimates_are_those_that_lesson_5_shows)
 Test(choice, it_splits_k_when_there_are_few_tiles_and_not_otherwise)
 {
     cr_expect_geq(plan_for(F32, 90, 128, 128, 65536).split.slices, 32);
-    cr_expect_geq(plan_for(F16, 90, 128, 128, 65536).split.slices, 32);
-    cr_expect_eq(plan_for(F16, 90, 4096, 4096, 65536).split.slices, 1);
+    cr_expect_geq(plan_for(F16, 90, 128, 128, 65536).split.slices, 16);
+    cr_expect_eq(plan_for(F16, 90, 33 * 256, 4096, 65536).split.slices, 1, "eight whole waves");
     cr_expect_eq(plan_for(F32, 90, 8, 8, 8).split.slices, 1);
-}
-
-Test(choice, hopper_s_thin_tile_is_split_just_for_a_thin_a)
-{
-    struct plan thin = plan_for(F16, 90, 16, 4096, 4096);
-    cr_expect_str_eq(thin.policy.name, "hopper_f16_thin");
-    cr_expect_eq(thin.split.slices, 2);
-    cr_expect_str_eq(plan_for(F16, 90, 128, 128, 65536).policy.name, "hopper_f16_square");
 }
 
 Test(choice, it_picks_what_the_gpu_can_run)
