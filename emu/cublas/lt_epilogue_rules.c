@@ -95,11 +95,10 @@ static bool describe_aux(struct verdict *v, const struct lt_operation *o, struct
 static bool has_scale_modes(struct verdict *v, const struct lt_operation *o,
                             const struct matmul *call)
 {
-    bool by_vectors = o->a_scale_mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F &&
-                      o->b_scale_mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
-    if (!by_vectors &&
-        o->a_scale_mode + o->b_scale_mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F &&
-        !(o->a_scale_mode && o->b_scale_mode))
+    bool a_by_vector = o->a_scale_mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
+    bool b_by_vector = o->b_scale_mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
+    bool by_vectors = a_by_vector && b_by_vector;
+    if ((a_by_vector && !o->b_scale_mode) || (b_by_vector && !o->a_scale_mode))
         return invalid(v, "give both a vector", "only one of A and B has a vector of scales");
     if ((!by_vectors && (o->a_scale_mode || o->b_scale_mode)) || o->c_scale_mode ||
         o->d_scale_mode || o->aux_scale_mode || o->d_out_scale_mode || o->d_out_scale)
