@@ -191,7 +191,7 @@ TT_CONST struct policy hopper_e4m3_fast = {
     .load_path = WARP_SPECIALIZED, .cluster = 2, .max_blocks = H100_SM_COUNT, .store_buffers = 2,
     .late_stores = true, .scales = TENSOR_SCALES};
 
-/** Promotion's sums take the registers that late stores had. A cluster is 5% slower on an H100. */
+/** Promotion's sums take the registers that late stores had. A cluster is 3% slower on an H100. */
 TT_CONST struct policy hopper_e4m3_promoted = {
     .name = "hopper_e4m3_promoted",
     .block = {.warp = {.in = E4M3, .layout_b = COLUMN_MAJOR, .tile = {16, 256, 128}, .op = MMA,
