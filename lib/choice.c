@@ -169,6 +169,8 @@ static void weigh_stream_k(struct search *search, struct policy p, struct rates 
     int64_t tiles = block_count(p.block, s), k_tiles = ceil_div(s.k, p.block.tile.k);
     if (search->request.capability != HOPPER_CAPABILITY || stream_kind.rules(p).why)
         return;
+    if (p.block.min_blocks > MOST_ON_AN_SM) /* under that cap on registers, it would spill */
+        return;
     for (int each = 1; each <= min_of(rates.resident, MOST_ON_AN_SM); each++) {
         int blocks = each * H100_SM_COUNT;
         if ((tiles < blocks || each == rates.resident) && k_tiles * blocks <= INT_MAX)
@@ -192,31 +194,31 @@ static struct rates slowed(struct rates rates, double factor)
     return (struct rates){rates.resident, rates.full / factor, rates.lone / factor};
 }
 
-/** Such a tile hides its copies well, but with other vectors than its own it has lost a quarter. */
-static bool has_large_tile(struct policy p) { return p.block.tile.m * p.block.tile.n > 128 * 128; }
-
 /**
- * SIMT's cp.async must transpose a K-major B an element at a time. With a small tile that takes a
- * quarter longer, and still more unless neighbouring lanes take neighbouring elements.
+ * SIMT transposes a K-major B an element at a time, and the lower the tile, the fewer multiply-adds
+ * hide that. cp.async loses the most, and still more unless neighbouring lanes take neighbours.
  */
 static struct rates suit_layout(struct policy *p, struct rates rates)
 {
     struct warp_policy warp = p->block.warp;
-    if (warp.op != SIMT || warp.in != F32 || p->block.loop != MULTISTAGE ||
-        warp.layout_b == ROW_MAJOR)
+    if (warp.op != SIMT || warp.in != F32 || warp.layout_b == ROW_MAJOR)
         return rates;
-    if (has_large_tile(*p))
-        return slowed(rates, 1.07);
+    if (p->block.tile.m >= 128)
+        return slowed(rates, 1.06);
+    if (p->block.loop != MULTISTAGE)
+        return slowed(rates, 1.15);
     p->block.vector_b = 1;
-    return slowed(rates, 1.25);
+    bool lone_sectors = p->block.tile.k <= 8; /* which is all that a K tile takes of a column */
+    return slowed(rates, lone_sectors && p->block.tile.m <= 64 ? 1.45 : 1.25);
 }
 
 /** A small SIMT tile can load single elements, which takes a tenth longer and needs no repacking.
  */
 static void weigh_narrow_loads(struct search *search, struct policy p, struct rates rates)
 {
+    bool small = p.block.tile.m * p.block.tile.n <= 128 * 128; /* a larger one lost a quarter */
     p.block.vector_a = p.block.vector_b = 1;
-    if (p.block.warp.op == SIMT && !has_large_tile(p) && !gemm_kind.rules(p).why)
+    if (p.block.warp.op == SIMT && small && !gemm_kind.rules(p).why)
         weigh_splits(search, p, slowed(rates, 1.1));
 }
 

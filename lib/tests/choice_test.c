@@ -79,6 +79,7 @@ Test(choice, a_k_major_b_is_transposed_in_registers_or_by_neighbouring_lanes)
         cr_assert(choose_plan(request, &plan, &error), "%s", error.message);
         struct block_policy p = plan.policy.block;
         cr_expect(p.loop == DOUBLE_BUFFERED || p.vector_b == 1 || tile_area(plan) == 128 * 256);
+        cr_expect_not(streams(plan) && p.min_blocks == 8, "its fix-up spills");
         cr_expect(!gemm_kind.rules(plan.policy).why);
     }
 }
