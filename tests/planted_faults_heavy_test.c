@@ -52,8 +52,9 @@ static const struct fault faults[] = {
      "5 POLICY=reduce_f32 CASE=skewed", "sums("},
     {"05_reduction/split_k_twin.c", "if (z > 0)", "if (z > 1)", "5 POLICY=simt_f32_plain CASE=in-place", "float64 reference"},
     {"05_reduction/fixup.cuh", "st.release", "st.relaxed", "5 POLICY=simt_f32_plain CASE=in-place", "error: race:"},
+    /* It takes three peers to show: the first two commute. */
     {"05_reduction/fixup_twin.c", "first + peer * step, v", "first + (peers - 1 - peer) * step, v",
-     "5 POLICY=simt_f32_plain CASE=in-place SLICES=16", "If each tile had one block"},
+     "5 POLICY=simt_f32_plain CASE=in-place SLICES=45", "If each tile had one block"},
     /* Kernel and twin share this map, and D is still right: it takes the recording to see it. */
     {"05_reduction/reduction_traits.h", "? blocks - 1 - block : block", "? block : block",
      "5 POLICY=reduce_f64 CASE=skewed", "not those that the H100 gave"},
