@@ -22,6 +22,9 @@
  */
 enum { BLOCK_ROWS = 1026, BLOCK_ROW_BYTES = 4096 };
 
+/** With several sets of sums, a pass moves more of them. Passes this deep then gain some 4%. */
+enum { SEVERAL_SETS_DEPTH = 256 };
+
 /** With this many blocks for each thread, an uneven last round no longer matters much. */
 enum { ENOUGH_ROUNDS = 8 };
 
@@ -144,6 +147,8 @@ bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q)
         narrowed.tile.n = common_divisor(recipe->cuts.tile.column, narrowed.tile.n);
     }
     struct shape usual = {BLOCK_ROWS, BLOCK_ROW_BYTES / slot_bytes(recipe->acc), b.kernel->tile.k};
+    if (recipe->cuts.early || recipe->order.partitions > 1)
+        usual.k = max_of(usual.k, SEVERAL_SETS_DEPTH);
     int threads = threads_for(&b);
     if (threads == 1 && recipe->block.m == 0 && !recipe->cuts.early && multiply_directly(&b))
         return true;
