@@ -47,6 +47,14 @@ static const struct {
 
 static const struct shape square = {4096, 4096, 4096}, odd = {4095, 4097, 4093};
 
+static void label_job(struct job *job, const char *policy)
+{
+    static const char *const splits[] = {"%s, %d slices", "%s, %d serial slices", "%s, Stream-K"};
+    struct split split = job->plan.split;
+    snprintf(job->label, sizeof job->label, split.slices > 1 ? splits[split.kind] : "%s", policy,
+             split.slices);
+}
+
 struct job *suite_append(struct suite *suite, struct plan plan, struct shape shape,
                          struct error *error)
 {
@@ -56,10 +64,7 @@ struct job *suite_append(struct suite *suite, struct plan plan, struct shape sha
     }
     struct job *job = &suite->jobs[suite->count++];
     *job = (struct job){.plan = plan, .shape = shape};
-    static const char *const splits[] = {"%s, %d slices", "%s, %d serial slices",
-                                         "%s, Stream-K in %d"};
-    const char *split = plan.split.slices > 1 ? splits[plan.split.kind] : "%s";
-    snprintf(job->label, sizeof job->label, split, plan.policy.name, plan.split.slices);
+    label_job(job, plan.policy.name);
     return job;
 }
 
@@ -86,13 +91,16 @@ struct job *suite_append_choice(struct suite *suite, struct request request, str
     struct policy named;
     if (!choose_plan(request, &plan, error) || !find_any_policy(plan.policy.name, &named, error))
         return NULL;
-    struct job *job = suite_append(suite, plan, request.shape, error);
     /* The choice may vary the policy whose name it keeps. */
     struct shape tile = plan.policy.block.tile;
-    if (job && memcmp(&tile, &named.block.tile, sizeof tile) != 0)
-        extend_label(job, ", ", formatted("%dx%dx%d", tile.m, tile.n, tile.k));
-    if (job && plan.policy.swap != named.swap)
-        extend_label(job, ", ", plan.policy.swap ? "swapped" : "not swapped");
+    const char *name = named.name;
+    if (memcmp(&tile, &named.block.tile, sizeof tile) != 0)
+        name = formatted("%s, %dx%dx%d", name, tile.m, tile.n, tile.k);
+    if (plan.policy.swap && !named.swap)
+        name = formatted("%s, swapped", name);
+    struct job *job = suite_append(suite, plan, request.shape, error);
+    if (job)
+        label_job(job, name);
     return job;
 }
 

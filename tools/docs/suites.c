@@ -31,7 +31,6 @@ static const char *shape_text(const struct result *r)
 static const char *losses_table(struct results all)
 {
     struct text t = {0};
-    add(&t, "| Curve | M, and the ratio there |\n|---|---|\n");
     for (int first = 0; first < all.count;) {
         struct results curve = group_at(all, first, true);
         struct text losses = {0};
@@ -44,7 +43,8 @@ static const char *losses_table(struct results all)
                        string_of(losses));
         first += curve.count;
     }
-    return string_of(t);
+    return formatted("| Curve | M, and the ratio there |\n|---|---|\n%s",
+                     t.length ? string_of(t) : "| all | no loss |\n");
 }
 
 static const char *speed_text(const struct result *r, double microseconds)

@@ -10,9 +10,21 @@
 #include <math.h>
 #include <string.h>
 
+/** A policy's name, and of its settings just the tile and the swap, so that it fits in a table. */
+static const char *brief_policy(const char *text)
+{
+    const char *brief = formatted("%.*s", (int)strcspn(text, ","), text);
+    const char *tile = strstr(text, ",tile=");
+    if (tile) {
+        tile += strlen(",tile=");
+        brief = formatted("%s, %.*s", brief, (int)strcspn(tile, ","), tile);
+    }
+    return strstr(text, ",swap=1") ? formatted("%s, swapped", brief) : brief;
+}
+
 static const char *plan_in(const struct csv *table)
 {
-    const char *policy = csv_text(table, "policy");
+    const char *policy = brief_policy(csv_text(table, "policy"));
     long long slices = csv_number(table, "slices");
     if (strcmp(csv_text(table, "split"), "stream") == 0)
         return formatted("%s, Stream-K", policy);

@@ -84,7 +84,7 @@ Test(suites, rows_are_read_back_summed_up_and_drawn)
         tasks_in("f16 f16 rr 1x100x100 NAME=a_b/c\nf16 f16 rr 100x100x100 BATCH=3 NAME=a_b/c\n"
                  "f16 f16 rr 200x100x100 NAME=a_b/d");
     const struct measurement measured[] = {
-        {.plan = {"thin", TT_PARALLEL, 2},
+        {.plan = {"thin,tile=8x4x2,stages=3,swap=1", TT_PARALLEL, 2},
          .laps = {{4e-6, 0}, {2e-6, 0}},
          .ratio = {0.5, 0.4, 0.6}},
         {.plan = {"fast", TT_PARALLEL, 1}, .laps = {{2e-6, 0}, {16e-6, 0}}, .ratio = {8, 8, 8}},
@@ -101,7 +101,7 @@ Test(suites, rows_are_read_back_summed_up_and_drawn)
     cr_assert(all.count == 3 && s.count == 2 && s.losses == 1 && s.least == all.rows);
     cr_expect_float_eq(s.geometric_mean, 2, 1e-9);
     cr_expect_float_eq(teraflops_of(&all.rows[1], all.rows[1].microseconds), 3, 1e-9);
-    cr_expect_str_eq(all.rows[0].plan, "thin, 2 slices");
+    cr_expect_str_eq(all.rows[0].plan, "thin, 8x4x2, swapped, 2 slices");
     cr_expect_str_eq(all.rows[2].failure, "wrong: a 'b', c");
     cr_expect(group_at(all, 0, false).count == 3 && group_at(all, 0, true).count == 2);
 
@@ -129,8 +129,8 @@ Test(suites, every_job_was_right_on_an_h100_and_is_in_its_plot)
             cr_expect(memcmp(&p.shape, &all.rows[i].shape, sizeof p.shape) == 0 &&
                           p.batch == all.rows[i].batch,
                       "row %d of %s is another job's", i + 1, part->name);
-            cr_expect(!all.rows[i].failure || !starts_with(all.rows[i].failure, "wrong"), "%s",
-                      all.rows[i].failure);
+            cr_expect_null(all.rows[i].failure, "%s, row %d: %s", part->name, i + 1,
+                           all.rows[i].failure);
         }
         expect_text(all.machine, formatted("%s, cuBLAS", h100_model.product));
         const char *drawn = kept(read_file(formatted("docs/plots/%s.svg", part->name), NULL, NULL));
