@@ -14,7 +14,7 @@
 
 /**
  * The problem that the kernel is given. With a swap it is the transpose, B's times A's: a tile is
- * high in steps of 64 and wide in steps of 16, so the width is the better fit for a small or odd M.
+ * high in steps of 64 and wide in steps of 8, so the width is the better fit for a small or odd M.
  */
 TT_MAP struct problem as_multiplied(struct policy p, struct problem q)
 {
@@ -238,6 +238,12 @@ TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
     return b;
 }
 
+/** A box can be cut short just where the operand's rows are its rows. */
+TT_MAP bool has_edge_boxes(struct policy p, enum operand x)
+{
+    return p.edge_boxes && is_k_major(p, x);
+}
+
 /**
  * Of so many rows of an operand, from `first` on, those that the TMA brings. It takes twice as long
  * to fill a row with zeros as to fetch one. So with edge boxes, the copy that crosses the edge uses
@@ -245,15 +251,14 @@ TT_MAP struct boxes copy_boxes(struct policy p, enum operand x)
  */
 TT_MAP int copied_rows(struct policy p, enum operand x, struct shape problem, int first, int rows)
 {
-    return p.edge_boxes && is_k_major(p, x) ? max_of(min_of(rows_of(x, problem) - first, rows), 0)
-                                            : rows;
+    return has_edge_boxes(p, x) ? max_of(min_of(rows_of(x, problem) - first, rows), 0) : rows;
 }
 
 /** The box of that second map. It has no rows if no copy needs it. */
 TT_MAP struct boxes edge_box(struct policy p, enum operand x, struct shape problem)
 {
     struct boxes b = copy_boxes(p, x);
-    b.rows = p.edge_boxes && is_k_major(p, x) ? rows_of(x, problem) % b.rows : 0;
+    b.rows = has_edge_boxes(p, x) ? rows_of(x, problem) % b.rows : 0;
     return b;
 }
 

@@ -40,7 +40,8 @@ TT_DEVICE void clear_missing_rows(struct policy p, enum operand x, char *shared,
 {
     struct boxes b = operand_boxes(p, x);
     int first = least_copied_rows(p, x, problem, cluster_rank(p)) * b.width;
-    if (first == box_bytes(b))
+    /* Not `first == box_bytes(b)`: with that test, ptxas 13.0's code never cleared on an H100. */
+    if (!has_edge_boxes(p, x))
         return;
     TT_NO_UNROLL
     for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);

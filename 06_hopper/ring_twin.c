@@ -31,6 +31,8 @@ static void clear_missing_rows_twin(struct policy p, enum operand x, char *share
 {
     struct boxes b = operand_boxes(p, x);
     int first = least_copied_rows(p, x, problem, rank) * b.width;
+    if (!has_edge_boxes(p, x))
+        return;
     for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);
          byte += hopper_threads(p) * MAX_VECTOR_BYTES)
         for (int box = 0; box < p.block.stages * b.count; box++)
