@@ -182,50 +182,16 @@ TT_MAP int hopper_bytes(struct policy p)
     return barriers_offset(p) + 2 * p.block.stages * (int)sizeof(uint64_t);
 }
 
-/** A cluster's blocks take a patch of tiles, so many down and across. */
-TT_MAP struct coord cluster_grid(struct policy p)
-{
-    return at(p.cluster / max_of(p.cluster_width, 1), max_of(p.cluster_width, 1));
-}
-
-/** Which of them a block takes. Ranks run down each column. */
-TT_MAP struct coord cluster_place(struct policy p, int rank)
-{
-    return at(rank % cluster_grid(p).row, rank / cluster_grid(p).row);
-}
-
-/** The blocks that want the same tiles of an operand: a row of the patch for A, a column for B. */
+/** A cluster's tiles lie one above the other, and want the same tiles of B; or side by side. */
 TT_MAP int cluster_size(struct policy p, enum operand x)
 {
-    return x == OPERAND_A ? cluster_grid(p).column : cluster_grid(p).row;
+    return (x == OPERAND_A) == p.share_a ? p.cluster : 1;
 }
 
-/** Which of those a block is. */
-TT_MAP int sharer_index(struct policy p, enum operand x, int rank)
+/** Where the tile of the block with this rank lies in its cluster's. */
+TT_MAP struct coord rank_offset(struct policy p, int rank)
 {
-    return x == OPERAND_A ? cluster_place(p, rank).column : cluster_place(p, rank).row;
-}
-
-/** Their ranks, as a bit for each. */
-TT_MAP int sharers(struct policy p, enum operand x, int rank)
-{
-    int step = x == OPERAND_A ? cluster_grid(p).row : 1, ranks = 0;
-    for (int i = 0; i < cluster_size(p, x); i++)
-        ranks |= 1 << i * step;
-    return ranks << (rank - sharer_index(p, x, rank) * step);
-}
-
-/** The blocks whose producers write to this one's stages, itself among them. It writes to theirs.
- */
-TT_MAP int suppliers(struct policy p, int rank)
-{
-    return sharers(p, OPERAND_A, rank) | sharers(p, OPERAND_B, rank);
-}
-
-/** The arrivals that empty a stage: one from each of their consumer warps. */
-TT_MAP int empty_arrivals(struct policy p)
-{
-    return warp_count(p.block) * (cluster_grid(p).row + cluster_grid(p).column - 1);
+    return p.share_a ? at(0, rank * p.block.tile.n) : at(rank * p.block.tile.m, 0);
 }
 
 /** One TMA copy: a box, or a part of its rows if the cluster cannot share out whole boxes. */
@@ -272,9 +238,8 @@ TT_MAP int copied_bytes(struct policy p, enum operand x, struct shape problem, i
 /** The fewest rows of an operand that are brought for any tile of the block with this rank. */
 TT_MAP int least_copied_rows(struct policy p, enum operand x, struct shape problem, int rank)
 {
-    enum operand other = x == OPERAND_A ? OPERAND_B : OPERAND_A;
-    int rows = rows_of(x, p.block.tile), patch = rows * cluster_size(p, other);
-    int last = (rows_of(x, problem) - 1) / patch * patch + sharer_index(p, other, rank) * rows;
+    int rows = rows_of(x, p.block.tile), blocks = p.cluster / cluster_size(p, x);
+    int last = ((rows_of(x, problem) - 1) / (rows * blocks) * blocks + rank % blocks) * rows;
     return copied_rows(p, x, problem, last, rows);
 }
 
@@ -295,17 +260,15 @@ TT_MAP int operand_z(struct problem q, enum operand x, int z)
 /** The block's part of a policy under which a whole cluster is one block. */
 TT_MAP struct block_policy cluster_policy(struct policy p)
 {
-    p.block.tile.m *= cluster_grid(p).row;
-    p.block.tile.n *= cluster_grid(p).column;
+    p.block.tile.m *= cluster_size(p, OPERAND_B);
+    p.block.tile.n *= cluster_size(p, OPERAND_A);
     return p.block;
 }
 
 /** The corner of a block's part of one of a cluster's tiles. */
 TT_MAP struct coord rank_origin(struct policy p, struct shape problem, int tile, int rank)
 {
-    struct coord place = cluster_place(p, rank);
-    return plus(block_origin(cluster_policy(p), problem, tile),
-                at(place.row * p.block.tile.m, place.column * p.block.tile.n));
+    return plus(block_origin(cluster_policy(p), problem, tile), rank_offset(p, rank));
 }
 
 /** The policy with which a slice of K stores its accumulators as they are. */

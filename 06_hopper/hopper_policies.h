@@ -135,7 +135,7 @@ TT_CONST struct policy hopper_bf16_swapped = {
                        .swizzle = true},
               .tile = {192, 104, 64}, .stages = 4, .vector_a = 8, .vector_b = 8, .group_width = 8},
     .epilogue = {.out = BF16, .vector_out = 2, .bias = true},
-    .load_path = WARP_SPECIALIZED, .cluster = 2, .cluster_width = 2, .max_blocks = H100_SM_COUNT,
+    .load_path = WARP_SPECIALIZED, .cluster = 2, .share_a = true, .max_blocks = H100_SM_COUNT,
     .store_buffers = 1, .late_stores = true, .swap = true, .edge_boxes = true, .evict_b = true};
 
 /** tf32, in hopper_f16_fast's bytes. Half of a tile's results are stored late. */

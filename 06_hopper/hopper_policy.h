@@ -29,8 +29,8 @@ struct policy {
     struct block_policy block;
     struct epilogue_policy epilogue;
     enum load_path load_path;
-    uint8_t cluster; /**< blocks that share tiles: those one above another, their tiles of B */
-    uint8_t cluster_width; /**< if over 1, so many of them lie side by side, and share A's */
+    uint8_t cluster; /**< blocks that share their tiles of B */
+    bool share_a;    /**< whether they share A's instead. After a swap, that is the caller's B. */
     uint8_t max_blocks;    /**< if not 0, no more are launched, and each takes tile after tile */
     uint8_t store_buffers; /**< boxes of D that a warp can have on their way out */
     bool late_stores;      /**< whether a tile's results leave during the next tile's products */

@@ -103,20 +103,16 @@ TT_MAP struct refusal hopper_refusal(struct policy p)
     if (p.block.stages < least || p.block.stages > most)
         return refuse("this load path takes %d to %d stages, not %d", least, most, p.block.stages);
     if (p.load_path == WARP_SPECIALIZED
-            ? p.cluster != 1 && p.cluster != 2 && p.cluster != 4
+            ? p.cluster != 1 && p.cluster != 2
             : p.cluster != 1 || p.max_blocks != 0 || p.swap || p.block.tile.m > 2 * WGMMA_M)
-        return refuse("a cluster is 1, 2 or 4 blocks; more than 1, max_blocks, swap, and tiles "
+        return refuse("a cluster is 1 block or 2; 2, max_blocks, swap, and tiles "
                       "over 128 high need "
                       "load_path=warp_specialized",
                       0, 0, 0);
-    if (p.cluster % cluster_grid(p).column != 0)
-        return refuse("cluster_width must divide the cluster's %d blocks, and is %d", p.cluster,
-                      p.cluster_width, 0);
-    if (copy_boxes(p, OPERAND_B).rows % SWIZZLE_ROWS != 0 ||
-        copy_boxes(p, OPERAND_A).rows % SWIZZLE_ROWS != 0)
-        return refuse("each block of a cluster copies a multiple of %d rows: this tile does not go "
-                      "into so many parts",
-                      SWIZZLE_ROWS, 0, 0);
+    if (copy_boxes(p, OPERAND_B).rows % SWIZZLE_ROWS != 0)
+        return refuse(
+            "half of a tile %d wide is no multiple of %d rows: its cluster needs share_a=1",
+            p.block.tile.n, SWIZZLE_ROWS, 0);
     if (p.block.group_width < 1 || p.max_blocks % p.cluster != 0)
         return refuse("group_width must be at least 1, and max_blocks a multiple of the cluster", 0,
                       0, 0);

@@ -53,9 +53,9 @@ bool barrier_wait_twin(const struct mbarrier *barrier, int parity);
 void tma_load_twin(char *to, const struct tma_map *map, struct coord corner, int z,
                    struct mbarrier *barrier);
 
-/** The same, to the same place and barrier in each block whose bit is set in `ranks`. */
+/** The same, to the same place and barrier in each of the cluster's first `blocks` blocks. */
 void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner, int z,
-                        struct mbarrier *barrier, int ranks);
+                        struct mbarrier *barrier, int blocks);
 
 /** Stores a box, in matrix z. */
 void tma_store_twin(const struct tma_map *map, struct coord corner, int z, const char *from);
@@ -148,7 +148,7 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
                     int tile);
 
 /** Says that one warp has finished with a stage, to each block whose producer writes to it. */
-void release_stage_twin(struct policy p, const struct hopper_job *job, int stage);
+void release_stage_twin(struct policy p, char *shared, int stage);
 
 /** The same for all its warps and a tile's last stage, which the checks copy first. */
 void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,

@@ -52,7 +52,7 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
                 warpgroup_multiply_twin(p, m->acc, shared, position->stage, warpgroup);
             for (int warp = 0; warp < warps; warp++) {
                 if (previous >= 0) /* the product before this one has read its stage */
-                    release_stage_twin(p, m->job, previous);
+                    release_stage_twin(p, shared, previous);
                 if (tile % TILES_PER_BOX == 0)
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
             }

@@ -107,7 +107,7 @@ bool promote_tiles_twin(struct policy p, struct member *cluster, struct ring_pos
                 if (tile % TILES_PER_BOX == 0)
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
                 if (tile + 1 < tiles)
-                    release_stage_twin(p, m->job, position->stage);
+                    release_stage_twin(p, shared, position->stage);
             }
         }
         used = position->stage;

@@ -81,11 +81,10 @@ TT_HOT void tma_load_twin(char *to, const struct tma_map *map, struct coord corn
 }
 
 void tma_multicast_twin(char *to, const struct tma_map *map, struct coord corner, int z,
-                        struct mbarrier *barrier, int ranks)
+                        struct mbarrier *barrier, int blocks)
 {
-    for (int rank = 0; rank < MAX_CLUSTER; rank++)
-        if (ranks >> rank & 1)
-            tma_load_twin(in_block(to, rank), map, corner, z, in_block(barrier, rank));
+    for (int rank = 0; rank < blocks; rank++)
+        tma_load_twin(in_block(to, rank), map, corner, z, in_block(barrier, rank));
 }
 
 /* No twin: tma_load_once(). It is one of those two, and a twin has no L2. */

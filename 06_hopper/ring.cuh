@@ -69,7 +69,7 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
     }
     if (thread < p.block.stages) {
         barrier_init(full_barrier(p, shared, thread), 1);
-        barrier_init(empty_barrier(p, shared, thread), empty_arrivals(p));
+        barrier_init(empty_barrier(p, shared, thread), warp_count(p.block) * p.cluster);
         async_proxy_fence();
     }
     clear_missing_rows(p, OPERAND_A, shared, problem, thread);
@@ -92,7 +92,7 @@ TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper
     int blocks = cluster_size(p, x), rank = cluster_rank(p);
     TT_UNROLL
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + sharer_index(p, x, rank);
+        int copy = i * blocks + rank % blocks;
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
         int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
@@ -100,10 +100,9 @@ TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper
         if (rows == 0)
             continue;
         if (p.evict_b && (x == OPERAND_B) != p.swap)
-            tma_load_once(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank),
-                          blocks > 1);
+            tma_load_once(to, map, from, operand_z(job->q, x, z), full, blocks);
         else if (blocks > 1)
-            tma_multicast(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank));
+            tma_multicast(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
             tma_load(to, map, from, operand_z(job->q, x, z), full);
     }
@@ -128,7 +127,7 @@ TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
 {
     if (p.cluster == 1 && lane == 0)
         barrier_arrive(empty_barrier(p, shared, stage));
-    if (p.cluster > 1 && suppliers(p, cluster_rank(p)) >> lane & 1)
+    if (p.cluster > 1 && lane < p.cluster)
         barrier_arrive_at(empty_barrier(p, shared, stage), lane);
 }
 

@@ -45,7 +45,8 @@ void ring_init_twin(struct policy p, char *shared, struct shape problem, int ran
     for (int thread = 0; thread < hopper_threads(p); thread++) {
         if (thread < p.block.stages) {
             barrier_init_twin(full_barrier_twin(p, shared, thread), 1);
-            barrier_init_twin(empty_barrier_twin(p, shared, thread), empty_arrivals(p));
+            barrier_init_twin(empty_barrier_twin(p, shared, thread),
+                              warp_count(p.block) * p.cluster);
         }
         clear_missing_rows_twin(p, OPERAND_A, shared, problem, rank, thread);
         clear_missing_rows_twin(p, OPERAND_B, shared, problem, rank, thread);
@@ -61,7 +62,7 @@ static void load_operand_twin(struct policy p, enum operand x, const struct hopp
     struct boxes b = copy_boxes(p, x);
     int blocks = cluster_size(p, x), rank = cluster_rank_twin(p, job);
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + sharer_index(p, x, rank);
+        int copy = i * blocks + rank % blocks;
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
         int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
@@ -69,7 +70,7 @@ static void load_operand_twin(struct policy p, enum operand x, const struct hopp
         if (rows == 0)
             continue;
         if (blocks > 1)
-            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, sharers(p, x, rank));
+            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
             tma_load_twin(to, map, from, operand_z(job->q, x, z), full);
     }
@@ -87,13 +88,12 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
     load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
 }
 
-void release_stage_twin(struct policy p, const struct hopper_job *job, int stage)
+void release_stage_twin(struct policy p, char *shared, int stage)
 {
     if (p.cluster == 1)
-        barrier_arrive_twin(empty_barrier_twin(p, job->shared, stage));
-    for (int lane = 0; lane < p.cluster; lane++)
-        if (p.cluster > 1 && suppliers(p, cluster_rank_twin(p, job)) >> lane & 1)
-            barrier_arrive_at_twin(empty_barrier_twin(p, job->shared, stage), lane);
+        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
+    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
+        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
 }
 
 void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,
@@ -102,7 +102,7 @@ void release_last_stage_twin(struct policy p, const struct hopper_job *job, stru
     record_stage_twin(p, job->record, work, job->shared, stage);
     /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
     for (int warp = 0; warp < warp_count(p.block); warp++)
-        release_stage_twin(p, job, stage);
+        release_stage_twin(p, job->shared, stage);
 }
 
 /* ---- tma_ring.cuh ---- */

@@ -87,15 +87,15 @@ TT_DEVICE void tma_load(char *to, const struct tma_map *map, struct coord corner
                  : "memory");
 }
 
-/** The same, to the same place and barrier in each block whose bit is set in `ranks`. */
+/** The same, to the same place and barrier in each of the cluster's first `blocks` blocks. */
 TT_DEVICE void tma_multicast(char *to, const struct tma_map *map, struct coord corner, int z,
-                             uint64_t *barrier, int ranks)
+                             uint64_t *barrier, int blocks)
 {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
                  ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;"
                  :
                  : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row), "r"(z),
-                   "r"(shared_address(barrier)), "h"((uint16_t)ranks)
+                   "r"(shared_address(barrier)), "h"((uint16_t)((1 << blocks) - 1))
                  : "memory");
 }
 
@@ -105,16 +105,17 @@ TT_DEVICE void tma_multicast(char *to, const struct tma_map *map, struct coord c
  * costs an H100 up to a fifth of its speed.
  */
 TT_DEVICE void tma_load_once(char *to, const struct tma_map *map, struct coord corner, int z,
-                             uint64_t *barrier, int ranks, bool multicast)
+                             uint64_t *barrier, int blocks)
 {
     uint64_t hint;
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(hint));
-    if (multicast)
+    if (blocks > 1)
         asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
                      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;"
                      :
                      : "r"(shared_address(to)), "l"(map), "r"(corner.column), "r"(corner.row),
-                       "r"(z), "r"(shared_address(barrier)), "h"((uint16_t)ranks), "l"(hint)
+                       "r"(z), "r"(shared_address(barrier)), "h"((uint16_t)((1 << blocks) - 1)),
+                       "l"(hint)
                      : "memory");
     else
         asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"

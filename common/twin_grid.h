@@ -28,7 +28,7 @@ bool free_scratch(struct scratch *scratch, struct error *error);
  * A block's shared memory lies in a window of this size. A cluster has a window for each block,
  * side by side, and the first starts at a multiple of their total size.
  */
-enum { SHARED_WINDOW = 256 * 1024, MAX_CLUSTER = 4 };
+enum { SHARED_WINDOW = 256 * 1024, MAX_CLUSTER = 2 };
 
 /** A launch. */
 struct twin_grid {

@@ -18,6 +18,9 @@ enum { LEAST_STAGES = 4, MOST_STAGES = 16 };
 /** Beyond so many waves, an empty last one costs less than 2%. */
 enum { MOST_WAVES = 50 };
 
+/** One for each SM, or nearly. */
+enum { MOST_SLICES = 128 };
+
 static const struct policy *named_policy(struct request r)
 {
     if (is_fp8(r.in))
@@ -58,7 +61,8 @@ static struct policy with_ring(struct policy p, bool slices, int k)
         storing.store_buffers /= 2;
         stages = (MAX_SHARED_BYTES - hopper_bytes(storing)) / stage_bytes;
     }
-    /* Where memory is the bound, a ring that asks it for more at once loses up to a sixth. */
+    /* Where memory is the bound, a ring that asks it for more at once loses up to a sixth.
+     * With five stages of the narrowest tile, the next kernel's block fits beside this one's. */
     if (k <= 2 * p.block.tile.k ||
         (p.swap && p.block.tile.k * size_of(p.block.warp.in) > BANK_ROW_BYTES))
         stages = min_of(stages, p.block.tile.n == 16 ? 5 : 6);
@@ -88,14 +92,14 @@ static void weigh_stream_k(struct search *search, struct policy p, int tiles, in
             weigh(search, p, (struct split){STREAM_K, counts[i]});
 }
 
-/** One block adds all of Stream-K's sums for a tile. With very few tiles, a second kernel is
- * faster. */
+/** Under Stream-K one block adds all of a tile's sums. With very few tiles, a second kernel is the
+ *  faster. Powers of two will do here, and need few kernels. */
 static void weigh_split_k(struct search *search, struct policy p, int tiles, int k_tiles)
 {
     if (p.cluster > 1 || !divides(p.block.tile.n, MAX_WGMMA_N))
         return;
     p = with_ring(p, true, search->request.shape.k);
-    for (int slices = MAX_WGMMA_N / 2; slices > 2; slices /= 2)
+    for (int slices = MOST_SLICES; slices > 2; slices /= 2)
         if (slices * tiles <= H100_SM_COUNT && slices <= k_tiles / 2)
             weigh(search, p, (struct split){PARALLEL, slices});
 }
@@ -116,7 +120,7 @@ static void weigh_splits(struct search *search, struct policy p)
     weigh_split_k(search, p, (int)tiles, s.k / p.block.tile.k);
 }
 
-/** Alone, or in a pair that shares one operand. An H100 has room for just 30 clusters of four. */
+/** Alone, or in a pair. Sharing the caller's A pays just in the larger tiles. */
 static void weigh_clusters(struct search *search, struct policy p)
 {
     p.cluster = 1;
@@ -124,12 +128,11 @@ static void weigh_clusters(struct search *search, struct policy p)
     if (p.promote && p.scales != BLOCK_SCALES)
         return; /* see hopper_e4m3_promoted */
     p.cluster = 2;
-    for (int width = 0; width <= 2; width += 2) {
-        p.cluster_width = (uint8_t)width;
-        bool shares_b = (width == 2) == p.swap;
-        if (shares_b || p.block.tile.m > (p.swap ? WGMMA_M : 2 * WGMMA_M))
-            weigh_splits(search, p);
-    }
+    p.share_a = p.swap;
+    weigh_splits(search, p);
+    p.share_a = !p.swap;
+    if (p.block.tile.m > (p.swap ? WGMMA_M : 2 * WGMMA_M))
+        weigh_splits(search, p);
 }
 
 /** The widths are those for which the TMA's boxes are not slivers, and the registers suffice. */

@@ -3,7 +3,7 @@
  * Four things work at once in a Hopper kernel, and any of them can bound it: the busiest SM, the
  * card's power, L2 and memory. Starting, storing the last tile and joining slices come on top.
  *
- * The constants are fitted to some 10,000 timings of plans on an H100, with a cold L2: so that the
+ * The constants are fitted to some 13,000 timings of plans on an H100, with a cold L2: so that the
  * estimates are near, and above all so that the least estimate is a fast plan's.
  */
 #include "hopper_time.h"
@@ -24,18 +24,18 @@ static const struct {
     double swapped_sum;         /**< more for any tile, if it is stored in short rows */
     double product_power, load_power_rate;    /**< `product`, and a rate, at which power runs out */
     double l2_rate_a, l2_rate_b, memory_rate; /**< in the fit B was mostly new to L2, and A not */
-    double fixup, peer, left_sum, peer_sum;   /**< Stream-K's */
+    double fixup, left_sum, peer_sum;         /**< Stream-K's */
     double reduction, reduction_rate;         /**< split-K's second kernel's */
 } h100 = {
     /* clang-format off */
-    .launch = 2.27, .cluster_launch = 0.52,
-    .product = 1.58e-5, .stage = 0.139, .latency = 0.99,
-    .next_tile = 0.88, .next_sum = 4.7e-5, .last_box = 0.017, .last_sum = 4.3e-5,
-    .swapped_sum = 2.2e-5,
-    .product_power = 1.32e-5, .load_power_rate = 40e6,
-    .l2_rate_a = 16.7e6, .l2_rate_b = 13.8e6, .memory_rate = 3.03e6,
-    .fixup = 0.43, .peer = 0.18, .left_sum = 1.28e-4, .peer_sum = 4.5e-5,
-    .reduction = 1.9, .reduction_rate = 3e6,
+    .launch = 2.29, .cluster_launch = 0.56,
+    .product = 1.65e-5, .stage = 0.13, .latency = 1.05,
+    .next_tile = 0.92, .next_sum = 2.75e-5, .last_box = 0.059, .last_sum = 4e-5,
+    .swapped_sum = 0.8e-5,
+    .product_power = 1.31e-5, .load_power_rate = 52e6,
+    .l2_rate_a = 18.3e6, .l2_rate_b = 11.8e6, .memory_rate = 3.13e6,
+    .fixup = 1.72, .left_sum = 4.6e-5, .peer_sum = 5.6e-5,
+    .reduction = 1.43, .reduction_rate = 2.6e6,
     /* clang-format on */
 };
 
@@ -95,17 +95,20 @@ static double products_of(struct policy p)
     return sums_of(p) * p.block.tile.k * size_of(p.block.warp.in) / BANK_ROW_BYTES;
 }
 
+/** Blocks that are at different k wait longer for their copies, which none of the others has asked
+ * for. */
 static double sm_time(struct policy p, struct load load)
 {
     double copy = overlapped(h100.stage, h100.latency / (p.block.stages - 1));
-    return load.steps * overlapped(h100.product * products_of(p), copy) +
+    return load.steps * (1 + 0.13 * load.staggered) *
+               overlapped(h100.product * products_of(p), copy) +
            (load.waves - 1) * (h100.next_tile + h100.next_sum * sums_of(p));
 }
 
 /** An operand's size, and how many clusters read each byte of it. */
 struct traffic {
     double bytes, reads;
-    double lines; /**< for each row of a box: two, if rows do not start on cache lines */
+    double lines; /**< for each row of a box: nearly two, if rows do not start on cache lines */
 };
 
 static struct traffic traffic_of(struct policy p, struct request r, enum operand x)
@@ -116,15 +119,15 @@ static struct traffic traffic_of(struct policy p, struct request r, enum operand
     bool repacked = pitch % MAX_VECTOR_BYTES != 0;
     return (struct traffic){(double)max_of(r.batch, 1) * rows_of(x, s) * s.k * size_of(r.in),
                             x == OPERAND_A ? tiles_over(s.n, patch.n) : reads_of_b(p, s),
-                            repacked || pitch % CACHE_LINE_BYTES == 0 ? 1 : 2};
+                            repacked || pitch % CACHE_LINE_BYTES == 0 ? 1 : 1.8};
 }
 
-/** With all of its SMs busy, the card slows its clock. Zeros past the edge draw a fifth less. */
+/** With all of its SMs busy, the card slows its clock. Zeros past the edge draw an eighth less. */
 static double power_time(struct policy p, struct request r, struct load load)
 {
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     double inside = (double)r.shape.m * r.shape.n * max_of(r.batch, 1) / sums_of(p);
-    double k_tiles = (0.8 * load.tiles + 0.2 * inside) * tiles_over(r.shape.k, p.block.tile.k);
+    double k_tiles = (0.87 * load.tiles + 0.13 * inside) * tiles_over(r.shape.k, p.block.tile.k);
     return h100.product_power * products_of(p) * k_tiles / H100_SM_COUNT +
            (a.bytes * a.reads + b.bytes * b.reads) / h100.load_power_rate;
 }
@@ -140,18 +143,20 @@ static double l2_time(struct policy p, struct request r)
 /**
  * Every byte moves once. Some of B moves again if several clusters read it; and more of both if
  * blocks are at different k, above all once A outgrows the half of L2 that an SM is near. With idle
- * SMs, too few loads are in flight for memory's full rate.
+ * SMs, too few loads are in flight for memory's full rate; nor do single lines of each row reach
+ * it.
  */
 static double memory_time(struct policy p, struct request r, struct load load)
 {
     const double near_l2_bytes = 25e6;
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     double d = (double)max_of(r.batch, 1) * r.shape.m * r.shape.n * size_of(r.out);
-    double b_again = b.reads > 1 ? 0.126 + 0.24 * load.staggered : 0;
-    double a_again = 0.16 * load.staggered * a.reads * fmin(a.bytes / near_l2_bytes, 1);
+    double b_again = b.reads > 1 ? 0.146 + 0.17 * load.staggered : 0;
+    double a_again = 0.036 * load.staggered * a.reads * fmin(a.bytes / near_l2_bytes, 1);
     double busy = load.tiles * tiles_over(r.shape.k, p.block.tile.k) / load.steps / H100_SM_COUNT;
-    return (a.bytes * (1 + a_again) + b.bytes * (1 + b_again) + d) * (1 + 0.17 * (1 - busy)) /
-           h100.memory_rate;
+    bool one_line = p.block.tile.k * size_of(r.in) <= CACHE_LINE_BYTES;
+    double slowdown = 1 + 0.21 * (1 - busy) + (one_line ? 0.045 : 0);
+    return (a.bytes * (1 + a_again) + b.bytes * (1 + b_again) + d) * slowdown / h100.memory_rate;
 }
 
 static double storing_time(struct policy p, struct load load)
@@ -165,8 +170,7 @@ static double joining_time(struct plan plan, struct request r, struct load load)
     if (plan.split.slices == 1)
         return 0;
     if (plan.split.kind == STREAM_K)
-        return h100.fixup + h100.peer * load.peers +
-               sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
+        return h100.fixup + sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
     double sums = (double)plan.split.slices * r.shape.m * r.shape.n * sizeof(float);
     return h100.reduction + 2 * sums / h100.reduction_rate;
 }

@@ -41,7 +41,7 @@ const struct field policy_fields[] = {
     FIELD("bias", policy, epilogue.bias, FLAG_FIELD, NULL),
     FIELD("load_path", policy, load_path, CHOICE_FIELD, load_path_choices),
     FIELD("cluster", policy, cluster, NUMBER_FIELD, NULL),
-    FIELD("cluster_width", policy, cluster_width, NUMBER_FIELD, NULL),
+    FIELD("share_a", policy, share_a, FLAG_FIELD, NULL),
     FIELD("max_blocks", policy, max_blocks, NUMBER_FIELD, NULL),
     FIELD("store_buffers", policy, store_buffers, NUMBER_FIELD, NULL),
     FIELD("late_stores", policy, late_stores, FLAG_FIELD, NULL),

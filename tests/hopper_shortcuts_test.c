@@ -60,13 +60,17 @@ Test(hopper_shortcuts, a_box_is_cut_to_an_operand_s_rows_if_they_are_its_lines)
         (struct known_answer){{.shape = thin, .alpha = 1}, a_value, b_value, NULL, product});
 }
 
-/** The patches at the edges have a block with a part of a copy, and one with nothing to copy. */
-Test(hopper_shortcuts, a_cluster_of_four_shares_both_operands_up_to_their_edges)
+/** At the edges, one block of a pair has a part of a copy to make, and the other has none. */
+Test(hopper_shortcuts, a_pair_shares_either_operand_up_to_its_edge)
 {
-    struct test_case c = {.shape = {170, 88, DEPTH}, .alpha = 1, .beta = 1};
-    struct variation how = {
-        .tile = "64x32x16",
-        .with = "layout_b=column_major,cluster=4,cluster_width=2,max_blocks=4,edge_boxes=1"};
-    expect_answer(&hopper_driver, varied_policy("hopper_f16_fast", how),
-                  (struct known_answer){c, a_value, b_value, c_value, product_plus_c});
+    struct test_case c = {.shape = {150, 72, DEPTH}, .alpha = 1, .beta = 1};
+    for (int share_a = 0; share_a < 2; share_a++) {
+        struct policy p = varied_policy(
+            "hopper_f16_fast",
+            (struct variation){.tile = "64x32x16",
+                               .with = "layout_b=column_major,max_blocks=2,edge_boxes=1"});
+        p.share_a = share_a;
+        expect_answer(&hopper_driver, p,
+                      (struct known_answer){c, a_value, b_value, c_value, product_plus_c});
+    }
 }
