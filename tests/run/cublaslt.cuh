@@ -249,7 +249,6 @@ struct Fused : Matmul {
             c.elements.set(i, i % 3 ? 1 : -1);
         choose(epilogue);
         set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, int64_t(AUX_LD));
-        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE, int64_t(AUX_STRIDE));
     }
     /** It follows from the matrices' types. */
     cudaDataType bias_type() const
@@ -257,7 +256,7 @@ struct Fused : Matmul {
         bool of_fp8 = form.a == E4M3 || form.a == E5M2;
         return form.c == S8 ? F32 : form.c == F32 && of_fp8 ? BF16 : form.c;
     }
-    /** Sets the epilogue, and just the pointers that it uses. */
+    /** Sets the epilogue, and just the pointers and strides that it uses. */
     void choose(cublasLtEpilogue_t epilogue)
     {
         const int sums = (CUBLASLT_EPILOGUE_DRELU_BGRAD ^ CUBLASLT_EPILOGUE_DRELU) |
@@ -268,6 +267,8 @@ struct Fused : Matmul {
         set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, has_bias ? bias.data : nullptr);
         set(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, int64_t(has_bias ? M : 0));
         set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, epilogue & with_aux ? aux.data : nullptr);
+        set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE,
+            int64_t(epilogue & with_aux ? AUX_STRIDE : 0));
     }
     /** An element of Aux, for GELU. */
     double input(int batch, int i, int j) const { return aux[batch * AUX_STRIDE + j * AUX_LD + i]; }
