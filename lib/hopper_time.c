@@ -22,6 +22,7 @@ static const struct {
     double next_tile, next_sum; /**< between two tiles: once, and for each sum */
     double last_box, last_sum;  /**< after the last */
     double swapped_sum;         /**< more for any tile, if it is stored in short rows */
+    double sliver;              /**< and for each box past four that is 16 columns wide */
     double product_power, load_power_rate;    /**< `product`, and a rate, at which power runs out */
     double l2_rate_a, l2_rate_b, memory_rate; /**< in the fit B was mostly new to L2, and A not */
     double fixup, left_sum, peer_sum;         /**< Stream-K's */
@@ -31,7 +32,7 @@ static const struct {
     .launch = 2.29, .cluster_launch = 0.56,
     .product = 1.65e-5, .stage = 0.13, .latency = 1.05,
     .next_tile = 0.92, .next_sum = 2.75e-5, .last_box = 0.059, .last_sum = 4e-5,
-    .swapped_sum = 0.8e-5,
+    .swapped_sum = 0.8e-5, .sliver = 0.08,
     .product_power = 1.31e-5, .load_power_rate = 52e6,
     .l2_rate_a = 18.3e6, .l2_rate_b = 11.8e6, .memory_rate = 3.13e6,
     .fixup = 1.72, .left_sum = 4.6e-5, .peer_sum = 5.6e-5,
@@ -159,9 +160,11 @@ static double memory_time(struct policy p, struct request r, struct load load)
     return (a.bytes * (1 + a_again) + b.bytes * (1 + b_again) + d) * slowdown / h100.memory_rate;
 }
 
+/** Late stores cannot hide the many slivers into which an odd multiple of 16 columns is cut. */
 static double storing_time(struct policy p, struct load load)
 {
-    return h100.last_box * output_boxes(p).count +
+    int boxes = output_boxes(p).count, slivers = !p.swap && output_span(p) == 16 ? boxes - 4 : 0;
+    return h100.last_box * boxes + h100.sliver * max_of(slivers, 0) * (load.waves - 1) +
            sums_of(p) * (h100.last_sum + (p.swap ? load.waves * h100.swapped_sum : 0));
 }
 

@@ -166,7 +166,7 @@ Test(async, each_bulk_reduction_follows_its_type)
         {"add", "u32", TENSOR_U32, 4, 0xffffffff, 3, 2},
         {"add", "u64", TENSOR_U64, 8, 0xffffffff, 1, high},
         {"add", "f32", TENSOR_F32, 4, bits_of(F32, 1.5), bits_of(F32, -4), bits_of(F32, -2.5)},
-        {"add", "f32", TENSOR_F32_FTZ, 4, 1, 2, 0},
+        {"add", "f32", TENSOR_F32, 4, 1, 2, 3}, /* an H100 keeps subnormals, despite the manual */
         {"add", "f64", TENSOR_F64, 8, bits_of(F64, 1), bits_of(F64, 0x1p-52), bits_of(F64, 1) + 1},
         {"add", "noftz.f16", TENSOR_F16, 2, 1, 2, 3},
         {"add", "noftz.bf16", TENSOR_BF16, 2, bits_of(BF16, 256), bits_of(BF16, 3),
@@ -192,5 +192,5 @@ Test(async, each_bulk_reduction_follows_its_type)
                             cases[i].b),
                      cases[i].result, "%s on a tensor", form);
     }
-    cr_expect_eq(reduce("add", TENSOR_F32, 4, 1, 2), 3, "a plain f32 tensor keeps subnormals");
+    cr_expect_eq(reduce("add", TENSOR_F32_FTZ, 4, 1, 2), 0, "this type of tensor flushes them");
 }
