@@ -116,7 +116,7 @@ static void write_host(FILE *jobs)
 const struct part suite_parts[] = {
     {"llm", "Layers of language models, in bf16, by N x K", "M", write_tuned},
     {"llm-isolated", "Layers of language models, each call alone", "M", write_isolated},
-    {"llm-held-out", "Layers of models that nothing was tuned on", "M", write_held_out},
+    {"llm-held-out", "Layers of models that the cost model was not fitted to", "M", write_held_out},
     {"squares", "Squares", "M = N = K", write_squares},
     {"batches", "Strided batches", "M = N = K", write_batches},
     {"types", "Other types", NULL, write_types},
