@@ -25,12 +25,13 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     extern __shared__ __align__(SWIZZLE_PERIOD) char shared[];
     constexpr struct policy whole = POLICY, p = hopper_partial_policy(POLICY);
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
-    struct hopper_job job = {&maps, as_multiplied(p, q), {}, slices, {}, true, shared};
-    ring_init(p, shared, &maps, shape_of(job.q), thread);
+    ring_init(p, shared, &maps, shape_of(q), thread);
     /* ReduceSplitK is not admitted: its blocks would all crowd onto the few idle multiprocessors.
      */
     pdl_wait();
 
-    job_read_scalars(whole, &job);
+    struct output_params params = output_params_of(whole.epilogue, q);
+    struct slice k = needed_slice(whole.epilogue, params, whole_k(shape_of(q).k));
+    struct hopper_job job = {&maps, q, params, slices, {}, k.end > 0, shared};
     producer_block(p, &job, thread);
 }
