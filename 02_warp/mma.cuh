@@ -5,13 +5,29 @@
  * Unlike WMMA, each lane names one 16-byte row, wherever it lies. That is what allows a swizzle.
  */
 #pragma once
+#include "../common/memory.cuh"
 #include "mma_ptx.cuh"
 #include "warp_map.h"
+
+/** Each lane loads its own doubles, one at a time, so either layout will do. */
+TT_DEVICE void mma_load_f64(struct warp_policy p, enum operand x, uint32_t *fragment,
+                            struct shared_tile t, const char *stage, struct coord origin, int lane)
+{
+    TT_UNROLL
+    for (int i = 0; i < fragment_count(p, x); i++) {
+        struct coord mine = plus(origin, mma_fragment_coord(p, x, lane, i));
+        register_set(F64, fragment, i, load_element(F64, stage + shared_offset(t, mine)));
+    }
+}
 
 /** Loads one k-step of an operand, 16 rows at a time. */
 TT_DEVICE void mma_load(struct warp_policy p, enum operand x, uint32_t *fragment,
                         struct shared_tile t, const char *stage, struct coord origin, int lane)
 {
+    if (p.in == F64) {
+        mma_load_f64(p, x, fragment, t, stage, origin, lane);
+        return;
+    }
     struct coord mine = plus(origin, ldmatrix_coord(p, x, lane));
     bool transpose = t.layout != ROW_MAJOR; /* registers always hold neighbours in k */
     TT_UNROLL

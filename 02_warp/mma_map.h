@@ -5,12 +5,18 @@
  * Counted in bytes, every type has the same picture. One instruction is 16 x 8, and 32 bytes deep.
  * Its operands are made of pieces of 8 rows by 16 bytes: four for A, two for B. A piece is one
  * register in each lane: four lanes to a row, four bytes to a lane.
+ *
+ * A double is too large for that. Its instruction has the same size in bytes, 16 x 8 x 4, but each
+ * of a row's four lanes holds one whole element, in two registers.
  */
 #pragma once
 #include "shared_tile.h"
 
 /** The sizes of an instruction and of a piece. */
 enum { MMA_M = 16, MMA_N = 8, PIECE_ROWS = 8, PIECE_BYTES = 16, MMA_ACCUMULATORS = 4 };
+
+/** Whether the operands are loaded in pieces. ldmatrix would cut a double in two. */
+TT_MAP bool uses_ldmatrix(struct warp_policy p) { return p.op == MMA && p.in != F64; }
 
 /** The corner of the piece in this register of a warp's fragment. Four cover 16 rows. */
 TT_MAP struct coord piece_origin(struct warp_policy p, enum operand x, int piece)
@@ -24,6 +30,8 @@ TT_MAP struct coord piece_origin(struct warp_policy p, enum operand x, int piece
 /** The (row, k) of an element of a lane's fragment. */
 TT_MAP struct coord mma_fragment_coord(struct warp_policy p, enum operand x, int lane, int index)
 {
+    if (p.in == F64)
+        return at(index * PIECE_ROWS + lane / 4, lane % 4);
     int size = size_of(p.in), byte = index * size;
     return plus(piece_origin(p, x, byte / 4), at(lane / 4, (lane % 4 * 4 + byte % 4) / size));
 }

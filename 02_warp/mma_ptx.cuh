@@ -5,6 +5,8 @@
 #pragma once
 #include "../common/types.h"
 
+#include <string.h>
+
 /** Lanes 8i to 8i + 7 give the rows of piece i, and every lane receives its word of it in r[i]. */
 TT_DEVICE void ldmatrix_x4(uint32_t r[4], const char *row, bool transpose)
 {
@@ -47,7 +49,34 @@ TT_DEVICE void mma_sync_turing_s8(uint32_t d[4], const uint32_t a[4], const uint
                      : "r"(a[i]), "r"(b[i / 2]));
 }
 
-/** d += a * b, 16 x 8 and 32 bytes deep. With f16 sums, d is two words; otherwise it is four. */
+/**
+ * 16x8x4 on doubles came with Hopper. Ampere has 8x8x4, and takes one for each half of d.
+ *
+ * memcpy() costs nothing here, and shows the compiler whole doubles. Were they joined from words by
+ * shifts, ptxas would move every sum to other registers and back in each turn of a main loop.
+ */
+TT_DEVICE void mma_sync_f64(uint32_t d[8], const uint32_t a[4], const uint32_t b[2])
+{
+    double sums[4], x[2], y;
+    memcpy(sums, d, sizeof sums);
+    memcpy(x, a, sizeof x);
+    memcpy(&y, b, sizeof y);
+#if __CUDA_ARCH__ >= 900
+    asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 "
+                 "{%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+                 : "+d"(sums[0]), "+d"(sums[1]), "+d"(sums[2]), "+d"(sums[3])
+                 : "d"(x[0]), "d"(x[1]), "d"(y));
+#else
+    TT_UNROLL
+    for (int i = 0; i < 2; i++)
+        asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+                     : "+d"(sums[2 * i]), "+d"(sums[2 * i + 1])
+                     : "d"(x[i]), "d"(y));
+#endif
+    memcpy(d, sums, sizeof sums);
+}
+
+/** d += a * b, 16 x 8 and 32 bytes deep. d is four sums: two words of f16, or eight of f64. */
 TT_DEVICE void mma_sync(enum type in, enum type acc, uint32_t *d, const uint32_t a[4],
                         const uint32_t b[2])
 {
@@ -57,7 +86,9 @@ TT_DEVICE void mma_sync(enum type in, enum type acc, uint32_t *d, const uint32_t
         return;
     }
 #endif
-    if (acc == F16)
+    if (in == F64)
+        mma_sync_f64(d, a, b);
+    else if (acc == F16)
         asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 "
                      "{%0,%1}, {%2,%3,%4,%5}, {%6,%7}, {%0,%1};"
                      : "+r"(d[0]), "+r"(d[1])

@@ -42,11 +42,37 @@ static void ldmatrix_x2_twin(struct warp_registers *r, int first, const char *co
 
 /* No twin: mma_sync_turing_s8(). Integer sums are exact, so it gives the bits of the next. */
 
+/** On doubles a tensor core has no fused step: each sum is a chain of multiply-adds. */
+static void mma_sync_f64_twin(struct warp_registers *d, int first_d, const struct warp_registers *a,
+                              int first_a, const struct warp_registers *b, int first_b)
+{
+    enum { K = 4 };
+    uint64_t x[MMA_M][K], y[MMA_N][K];
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        for (int i = 0; i < 2; i++)
+            x[lane / 4 + i * 8][lane % 4] = element_get(F64, &a->lane[lane][first_a], i);
+        y[lane / 4][lane % 4] = element_get(F64, &b->lane[lane][first_b], 0);
+    }
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        for (int i = 0; i < MMA_ACCUMULATORS; i++) {
+            int row = lane / 4 + i / 2 * 8, column = lane % 4 * 2 + i % 2;
+            uint64_t sum = element_get(F64, &d->lane[lane][first_d], i);
+            for (int k = 0; k < K; k++)
+                sum = host_multiply_add(F64, x[row][k], y[column][k], sum);
+            element_set(F64, &d->lane[lane][first_d], i, sum);
+        }
+    }
+}
+
 /** d += a * b. A tensor core pools the lanes' registers, multiplies, and deals the sums back. */
 static void mma_sync_twin(enum type in, enum type acc, struct warp_registers *d, int first_d,
                           const struct warp_registers *a, int first_a,
                           const struct warp_registers *b, int first_b)
 {
+    if (in == F64) {
+        mma_sync_f64_twin(d, first_d, a, first_a, b, first_b);
+        return;
+    }
     enum { ROW_BYTES = 2 * PIECE_BYTES };
     uint32_t a_words[MMA_M][ROW_BYTES / 4], b_words[MMA_N][ROW_BYTES / 4], sums[MMA_M][MMA_N];
     for (int lane = 0; lane < WARP_SIZE; lane++) {
@@ -76,9 +102,25 @@ static void mma_sync_twin(enum type in, enum type acc, struct warp_registers *d,
 
 /* ---- mma.cuh ---- */
 
+static void mma_load_f64_twin(struct warp_policy p, enum operand x, struct warp_registers *fragment,
+                              struct shared_tile t, const char *stage, struct coord origin)
+{
+    for (int lane = 0; lane < WARP_SIZE; lane++) {
+        for (int i = 0; i < fragment_count(p, x); i++) {
+            struct coord mine = plus(origin, mma_fragment_coord(p, x, lane, i));
+            element_set(F64, fragment->lane[lane], i,
+                        element_get(F64, stage + shared_offset(t, mine), 0));
+        }
+    }
+}
+
 TT_HOT void mma_load_twin(struct warp_policy p, enum operand x, struct warp_registers *fragment,
                           struct shared_tile t, const char *stage, struct coord origin)
 {
+    if (p.in == F64) {
+        mma_load_f64_twin(p, x, fragment, t, stage, origin);
+        return;
+    }
     bool transpose = t.layout != ROW_MAJOR; /* registers always hold neighbours in k */
     for (int row = 0; row < rows_of(x, p.tile); row += 2 * PIECE_ROWS) {
         const char *rows[WARP_SIZE];

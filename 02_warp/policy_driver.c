@@ -52,8 +52,11 @@ void plan_operands(struct trial *t, enum type d)
 {
     struct policy p = policy_of(t->variant);
     struct shape s = t->c.shape;
-    trial_operand(t, SLOT_A, "A", p.block.warp.in, p.block.warp.layout_a, s.m, s.k);
-    trial_operand(t, SLOT_B, "B", p.block.warp.in, p.block.warp.layout_b, s.k, s.n);
+    struct warp_policy warp = p.block.warp;
+    if (t->c.flipped)
+        warp.layout_a = flipped(warp.layout_a), warp.layout_b = flipped(warp.layout_b);
+    trial_operand(t, SLOT_A, "A", warp.in, warp.layout_a, s.m, s.k);
+    trial_operand(t, SLOT_B, "B", warp.in, warp.layout_b, s.k, s.n);
     trial_operand(t, SLOT_D, "D", d, ROW_MAJOR, s.m, s.n);
 }
 

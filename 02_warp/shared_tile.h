@@ -82,15 +82,17 @@ TT_MAP int swizzle_width(struct shared_tile t)
  * The swizzle. Each 128 bytes, a row of banks, hold eight 16-byte vectors: from one row of the
  * tile, or from `fold` short ones. XOR with the bank row's number reorders them, so the same vector
  * of eight consecutive rows lies in eight different places, and ldmatrix reads all at once.
+ * Doubles are read 32 bytes from each of four rows, so their vectors move in pairs.
  */
 TT_MAP unsigned swizzled_offset(struct shared_tile t, unsigned row, unsigned byte)
 {
     unsigned width = (unsigned)swizzle_width(t), fold = BANK_ROW_BYTES / width;
-    unsigned bank_row = row / fold, period = fold == 1 ? 8 : 4;
+    unsigned moved = t.type == F64 ? 2 * MAX_VECTOR_BYTES : MAX_VECTOR_BYTES;
+    unsigned bank_row = row / fold, period = fold == 1 ? BANK_ROW_BYTES / moved : 4;
     unsigned within = row % fold * width + byte % width;
     return bank_row * fold * (unsigned)(pitch(t) * size_of(t.type)) /* earlier rows */
            + byte / width * BANK_ROW_BYTES                          /* earlier parts of this row */
-           + (within ^ (bank_row % period * MAX_VECTOR_BYTES));
+           + (within ^ (bank_row % period * moved));
 }
 
 /** The byte at which element c of stage 0 lies. */

@@ -18,6 +18,9 @@ TT_MAP struct shape instruction_shape(struct warp_policy p)
     return p.op == SIMT ? simt : p.op == MMA ? mma : p.instruction;
 }
 
+/** The k whose products are rounded together. On f64, a tensor core rounds after every one. */
+TT_MAP int rounding_depth(struct warp_policy p) { return p.in == F64 ? 1 : instruction_shape(p).k; }
+
 /** How many instructions lie along one side of the warp tile. */
 TT_MAP int instruction_count(struct warp_policy p, enum operand x)
 {

@@ -37,9 +37,10 @@ TT_MAP struct refusal instruction_refusal(struct warp_policy p)
         return refuse("WMMA has the shapes 16x16x16, 32x8x16 and 8x32x16, not %dx%dx%d", s.m, s.n,
                       s.k);
     if (p.op == MMA && !half && !(p.acc == F32 && (p.in == BF16 || p.in == TF32)) &&
-        !(p.acc == S32 && p.in == S8))
-        return refuse("mma.sync sums f16 in f16 or f32, bf16 and tf32 in f32, and s8 in s32", 0, 0,
-                      0);
+        !(p.acc == S32 && p.in == S8) && !(p.acc == F64 && p.in == F64))
+        return refuse("mma.sync sums f16 in f16 or f32, bf16 and tf32 in f32, s8 in s32, and f64 "
+                      "in f64",
+                      0, 0, 0);
     return accept_policy();
 }
 
@@ -56,7 +57,7 @@ TT_MAP struct refusal operand_refusal(struct warp_policy p, enum operand x)
         return refuse("the swizzle is for mma.sync, in place of padding: set swizzle=0, or both "
                       "paddings to 0",
                       0, 0, 0);
-    if (p.op == MMA && t.layout != ROW_MAJOR && size_of(p.in) != 2)
+    if (uses_ldmatrix(p) && t.layout != ROW_MAJOR && size_of(p.in) != 2)
         return refuse("ldmatrix transposes nothing but 16-bit elements: tf32 and s8 need a "
                       "row-major A and a column-major B",
                       0, 0, 0);

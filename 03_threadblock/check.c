@@ -43,14 +43,16 @@ static bool launch(const struct trial *t, const struct matrix *m, const struct d
                    const struct kernels *kernels, struct error *error)
 {
     struct policy p = policy_of(t->variant);
-    struct matrix a = m[SLOT_A], b = m[SLOT_B], accumulators = m[ACCUMULATORS], stages = m[STAGES];
-    void *arguments[] = {&a, &b, &accumulators, &stages};
+    struct matrices a = matrices_of(m[SLOT_A], 0, 1), b = matrices_of(m[SLOT_B], 0, 1);
+    struct matrix accumulators = m[ACCUMULATORS], stages = m[STAGES];
+    void *arguments[] = {&a.first, &b.first, &accumulators, &stages};
     struct launch l =
         launch_of(stages.rows, thread_count(p.block), mainloop_bytes(p.block), arguments);
     struct repacking repacking = {.device = device, .kernels = kernels, .error = error};
-    bool ok = stages.rows == 0 || (repack_input(&repacking, &a, p.block.vector_a) &&
-                                   repack_input(&repacking, &b, p.block.vector_b) &&
-                                   device->launch(device, kernels->main, l, error));
+    bool ok = stages.rows == 0 ||
+              (repack_input(&repacking, &a, p.block.warp.layout_a, p.block.vector_a) &&
+               repack_input(&repacking, &b, p.block.warp.layout_b, p.block.vector_b) &&
+               pack_inputs(&repacking) && device->launch(device, kernels->main, l, error));
     give_back(&repacking);
     return ok;
 }

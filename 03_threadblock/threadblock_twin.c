@@ -17,8 +17,8 @@ bool threadblock_gemm_twin(struct block_policy p, struct matrix a, struct matrix
 {
     struct shape problem = {a.rows, b.columns, a.columns};
     struct scratch scratch = {0};
-    a = packed_input(&scratch, a, p.vector_a);
-    b = packed_input(&scratch, b, p.vector_b);
+    a = packed_input(&scratch, matrices_of(a, 0, 1), p.warp.layout_a, p.vector_a).first;
+    b = packed_input(&scratch, matrices_of(b, 0, 1), p.warp.layout_b, p.vector_b).first;
 
     struct twin_grid grid = launch_grid(&scratch, (int)block_count(p, problem), thread_count(p));
 #pragma omp parallel for num_threads(grid.sms) schedule(dynamic)

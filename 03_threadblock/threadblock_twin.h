@@ -46,10 +46,12 @@ bool threadblock_gemm_twin(struct block_policy p, struct matrix a, struct matrix
                            struct matrix accumulators, struct matrix stages, struct error *error);
 
 /** An output, or room for its packed form if a twin cannot take it `vector` elements at a time. */
-struct matrix packed_output(struct scratch *scratch, struct matrix m, int vector);
+struct matrices packed_output(struct scratch *scratch, struct matrices m, int vector);
 
-/** Likewise for an input, whose elements are copied. */
-struct matrix packed_input(struct scratch *scratch, struct matrix m, int vector);
+/** Likewise for an input, whose elements are copied. It is packed if it has another layout, too. */
+struct matrices packed_input(struct scratch *scratch, struct matrices m, enum layout layout,
+                             int vector);
 
-/** Copies what packed_output() made of a matrix back to it, if it made anything. */
-void unpack_result(const struct scratch *scratch, struct matrix packed, struct matrix original);
+/** Copies what packed_output() made of an output back to it, if it made anything. */
+void unpack_matrices(const struct scratch *scratch, struct matrices packed,
+                     struct matrices original);

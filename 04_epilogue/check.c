@@ -9,6 +9,8 @@
 #include "gemm_rules.h"
 #include "storer.h"
 
+#include <string.h>
+
 /** ReLU's threshold. It is not 0, so that a kernel which ignores it fails. */
 static const double threshold = -0.125;
 
@@ -25,6 +27,12 @@ void plan_gemm(struct trial *t)
     trial_operand(t, SLOT_SCALARS, "alpha and beta", p.epilogue.compute, ROW_MAJOR, 1, 2);
     if (p.epilogue.bias)
         trial_operand(t, SLOT_BIAS, "the bias", p.epilogue.compute, ROW_MAJOR, 1, s.n);
+    if (p.scales != NO_SCALES) { /* one layout of each */
+        struct shape counts = scale_counts(p, s);
+        t->c.shared[SLOT_SCALE_A] = t->c.shared[SLOT_SCALE_B] = true;
+        trial_operand(t, SLOT_SCALE_A, "A's scales", F32, COLUMN_MAJOR, counts.m, counts.k);
+        trial_operand(t, SLOT_SCALE_B, "B's scales", F32, ROW_MAJOR, counts.k, counts.n);
+    }
 }
 
 void plan_with_workspace(struct trial *t)
@@ -33,6 +41,7 @@ void plan_with_workspace(struct trial *t)
     plan_gemm(t);
     struct gemm_run run = {t->variant->driver->kind, policy_of(t->variant), t->c.slices,
                            .q = {.a = t->slot[SLOT_A].m, .b = t->slot[SLOT_B].m}};
+    run.q.batch.count = run.kind->batches ? t->c.members : 1;
     /* A row's last vector is stored whole, so the gaps are written. */
     if (run.kind->limits(&run, &refusal))
         t->slot[SLOT_INSIDES] =
@@ -49,7 +58,12 @@ static struct problem problem_of(const struct trial *t, const struct matrix *m)
                         m[SLOT_BIAS],
                         {bits_of(compute, t->c.alpha), NULL},
                         {bits_of(compute, t->c.beta), NULL},
-                        bits_of(compute, t->c.relu_at_zero ? 0 : threshold)};
+                        .threshold = bits_of(compute, t->c.relu_at_zero ? 0 : threshold),
+                        .scale_a = m[SLOT_SCALE_A],
+                        .scale_b = m[SLOT_SCALE_B]};
+    const struct buffer *b = t->slot;
+    q.batch = (struct strided_batch){t->c.members,     b[SLOT_A].stride, b[SLOT_B].stride,
+                                     b[SLOT_C].stride, b[SLOT_D].stride, b[SLOT_BIAS].stride};
     if (t->c.by_pointer) { /* with other values beside them, to show that the pointers win */
         q.alpha = (struct scalar){bits_of(compute, 99), address_of(m[SLOT_SCALARS], at(0, 0))};
         q.beta = (struct scalar){0, address_of(m[SLOT_SCALARS], at(0, 1))};
@@ -63,7 +77,7 @@ static struct gemm_run run_of(const struct trial *t, const struct matrix *m)
     const struct kernel_kind *kind = t->variant->driver->kind;
     struct policy p = policy_of(t->variant);
     if (t->c.max_blocks && p.max_blocks) /* only the launch reads it, so the kernel is the same */
-        p.max_blocks = (uint8_t)min_of(p.max_blocks, t->c.max_blocks);
+        p.max_blocks = (uint8_t)min_of(p.max_blocks, max_of(t->c.max_blocks, p.cluster));
     return (struct gemm_run){.kind = kind,
                              .p = p,
                              .slices = kind->workspace ? t->c.slices : 1,
@@ -95,8 +109,20 @@ bool trial_launch(const struct trial *t, const struct matrix *m, const struct de
 
 bool whole_reference(const struct trial *t, const struct matrix *m, struct reference *r)
 {
-    return reference_compute(r,
-                             gemm_reference(policy_of(t->variant), problem_of(t, m), t->c.slices));
+    struct problem q = problem_of(t, m);
+    size_t elements = (size_t)q.d.rows * (size_t)q.d.columns;
+    bool ok = reference_allocate(r, member_count(q) * q.d.rows, q.d.columns);
+    for (int member = 0; ok && member < member_count(q); member++) {
+        struct reference one = {0};
+        ok = reference_compute(
+            &one, gemm_reference(policy_of(t->variant), member_of(q, member), t->c.slices));
+        if (ok) {
+            memcpy(r->value + (size_t)member * elements, one.value, elements * sizeof(double));
+            memcpy(r->bound + (size_t)member * elements, one.bound, elements * sizeof(double));
+        }
+        reference_free(&one);
+    }
+    return ok;
 }
 
 void say_gemm_owner(struct error *text, struct policy p, struct shape problem, struct coord element)

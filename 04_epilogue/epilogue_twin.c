@@ -4,6 +4,8 @@
  */
 #include "epilogue_twin.h"
 
+#include "operands.h"
+
 /* ---- tile_iterator.cuh ---- */
 
 void iterator_load_twin(struct output_map map, const struct tile_iterator *it, uint32_t *fragment)
@@ -88,29 +90,37 @@ TT_HOT void epilogue_twin(struct gemm_policy p, struct output *out,
 struct problem packed_problem(struct scratch *scratch, struct gemm_policy p, struct problem q)
 {
     struct output_params params = output_params_of_twin(p.epilogue, q);
+    struct operands o = operands_of(q);
     if (needed_slice_twin(p.epilogue, params, whole_k(shape_of(q).k)).end > 0) {
-        q.a = packed_input(scratch, q.a, p.block.vector_a);
-        q.b = packed_input(scratch, q.b, p.block.vector_b);
+        o.a = packed_input(scratch, o.a, p.block.warp.layout_a, p.block.vector_a);
+        o.b = packed_input(scratch, o.b, p.block.warp.layout_b, p.block.vector_b);
     }
     if (is_source_needed_twin(p.epilogue, params))
-        q.c = packed_input(scratch, q.c, p.epilogue.vector_out);
+        o.c = packed_input(scratch, o.c, ROW_MAJOR, p.epilogue.vector_out);
     if (p.epilogue.bias)
-        q.bias = packed_input(scratch, q.bias, p.epilogue.vector_out);
-    q.d = packed_output(scratch, q.d, p.epilogue.vector_out);
-    return q;
+        o.bias = packed_input(scratch, o.bias, ROW_MAJOR, p.epilogue.vector_out);
+    o.d = packed_output(scratch, o.d, p.epilogue.vector_out);
+    return with_operands(q, o);
+}
+
+void unpack_problem(const struct scratch *scratch, struct problem packed, struct problem given)
+{
+    unpack_matrices(scratch, operands_of(packed).d, operands_of(given).d);
 }
 
 bool gemm_twin(struct gemm_policy p, struct problem given, struct matrix strips,
                struct error *error)
 {
     struct scratch scratch = {0};
-    struct problem q = packed_problem(&scratch, p, given);
+    struct problem batch = packed_problem(&scratch, p, given);
+    int tiles = (int)block_count(p.block, shape_of(batch));
     struct twin_grid grid =
-        launch_grid(&scratch, (int)block_count(p.block, shape_of(q)), thread_count(p.block));
+        launch_grid(&scratch, tiles * member_count(batch), thread_count(p.block));
 #pragma omp parallel for num_threads(grid.sms) schedule(dynamic)
     for (int index = 0; index < grid.blocks; index++) {
         struct block block = start_block(grid, index);
-        struct coord origin = block_origin(p.block, shape_of(q), index);
+        struct problem q = known_member(p, batch, index / tiles); /* blockIdx.y */
+        struct coord origin = block_origin(p.block, shape_of(q), index % tiles);
         struct slice k = needed_slice_twin(p.epilogue, output_params_of_twin(p.epilogue, q),
                                            whole_k(shape_of(q).k));
 
@@ -122,6 +132,6 @@ bool gemm_twin(struct gemm_policy p, struct problem given, struct matrix strips,
             out[thread] = output_of_twin(p, q, origin, thread);
         epilogue_twin(p, out, acc, block, strips);
     }
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, batch, given);
     return free_scratch(&scratch, error);
 }

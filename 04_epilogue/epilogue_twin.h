@@ -86,6 +86,9 @@ void epilogue_twin(struct gemm_policy p, struct output *out, const struct warp_r
 /** A problem in which each matrix that the policy's vectors cannot take is a packed one. */
 struct problem packed_problem(struct scratch *scratch, struct gemm_policy p, struct problem q);
 
+/** Copies the D of such a problem to the given one's, if they are not the same. */
+void unpack_problem(const struct scratch *scratch, struct problem packed, struct problem given);
+
 /** Computes D. If `strips` has data, it receives every step's buffer. */
 bool gemm_twin(struct gemm_policy p, struct problem given, struct matrix strips,
                struct error *error);

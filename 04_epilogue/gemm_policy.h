@@ -19,3 +19,12 @@ struct gemm_policy {
     struct block_policy block;
     struct epilogue_policy epilogue;
 };
+
+/** member_of(), restating the types, so that the compiler knows the size of each element. */
+TT_MAP struct problem known_member(struct gemm_policy p, struct problem q, int member)
+{
+    q.a.type = q.b.type = p.block.warp.in;
+    q.c.type = q.d.type = p.epilogue.out;
+    q.bias.type = p.epilogue.compute;
+    return member_of(q, member);
+}

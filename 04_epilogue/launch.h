@@ -4,7 +4,10 @@
  *
  * Every kind takes the same steps: check the problem, borrow a workspace, repack what vectors
  * cannot reach, queue the kernels, unpack D, and give the memory back. What differs stands in the
- * kind's row, in its own layer: gemm_kind here, and two more in each of layers 5 and 6.
+ * kind's row, in its own layer: gemm_kind here, and more in layers 5 and 6.
+ *
+ * A batch is checked and repacked as a whole. Some kinds then take it in one launch, and the others
+ * a member at a time.
  */
 #pragma once
 #include "../03_threadblock/repacking.h"
@@ -18,7 +21,8 @@ struct gemm_run {
     int slices; /**< of k; 1 if the kind does not split it */
     struct problem q;
     struct matrix workspace;  /**< give it data to look at it afterwards; else some is borrowed */
-    struct matrix records[2]; /**< for the check: if they have data, they receive the insides */
+    struct matrix records[2]; /**< for the check: with data, they get one product's insides */
+    bool legal;               /**< whether the policy is known to obey its kind's rules */
 };
 
 /** One row of the table of kernels. */
@@ -34,8 +38,12 @@ struct kernel_kind {
     struct matrix (*workspace)(const struct gemm_run *);
     /** If not 0, C, D and the bias must fit vectors of so many bytes, in place of the policy's. */
     int output_bytes;
+    /** Whether one launch takes a whole batch. If not, the launcher queues each member. */
+    bool batches;
+    /** Whether the kernel asks for borrow_flags(). */
+    bool has_flags;
     /** The main kernel's grid, block and shared memory, with no arguments yet. */
-    struct launch (*shape)(struct policy, struct shape problem, int slices, int multiprocessors);
+    struct launch (*shape)(const struct gemm_run *, int multiprocessors);
 
     /** Queues the main kernel with its arguments, and any other. The matrices are repacked. */
     bool (*queue)(struct repacking *, struct gemm_run *, struct launch);
@@ -47,11 +55,17 @@ struct kernel_kind {
 extern const struct kernel_kind gemm_kind;
 
 /** A row's shape(): a block for each tile of D, and each slice of k. */
-struct launch block_per_tile(struct policy p, struct shape problem, int slices,
-                             int multiprocessors);
+struct launch block_per_tile(const struct gemm_run *run, int multiprocessors);
 
 /** What a kind asks of a GPU, with a legal policy. */
 struct needs kind_needs(const struct kernel_kind *kind, struct policy p);
+
+/** Whether the tensor cores take K-major operands alone. The launcher then transposes any others.
+ */
+static inline bool needs_k_major(struct warp_policy p)
+{
+    return p.op == MMA && (size_of(p.in) == 1 || size_of(p.in) == 4);
+}
 
 /** Whether a kernel may read A and B. It will not if alpha is a zero that the host can see. */
 bool reads_operands(struct policy p, struct problem q);

@@ -63,7 +63,7 @@ TT_MAP int strip_padding(struct gemm_policy p)
 {
     return p.block.warp.op == SIMT   ? 4 * strip_run(p)
            : p.block.warp.op == WMMA ? 8
-                                     : 32 / size_of(p.block.warp.acc);
+                                     : max_of(8, 32 / size_of(p.block.warp.acc));
 }
 
 /** The buffer: row-major sums, at the start of the shared memory that the main loop has left. */

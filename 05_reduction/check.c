@@ -1,10 +1,12 @@
 /**
  * @file
- * How layer 5's split-K is checked: by its workspace, and by D.
+ * How layer 5's split-K and Stream-K are checked: by the workspace, and by D.
  */
+#include "../03_threadblock/owner.h"
 #include "../04_epilogue/gemm_driver.h"
 #include "reduction_driver.h"
 #include "split_k_launch.h"
+#include "stream_k_launch.h"
 
 #include <string.h>
 
@@ -38,10 +40,37 @@ static void owner(const struct trial *t, enum slot slot, struct coord c, struct 
     say_gemm_owner(text, p, s, at(c.row % s.m, c.column));
 }
 
+/** The blocks that hold an element's sums are those with a segment of its tile. */
+static void stream_owner(const struct trial *t, enum slot slot, struct coord c, struct error *text)
+{
+    struct policy p = policy_of(t->variant);
+    struct stream s = stream_over(p.block, t->c.shape, t->c.slices);
+    if (slot != SLOT_D) {
+        int vector = c.column * size_of(p.block.warp.acc) / MAX_VECTOR_BYTES;
+        fail_more(text, "Block %d, warp %d, lane %d leaves it, in its vector %d.",
+                  s.whole_tiles + c.row / warp_count(p.block), c.row % warp_count(p.block),
+                  vector % WARP_SIZE, vector / WARP_SIZE);
+        return;
+    }
+    int tile = owner_of(p.block, t->c.shape, c).block;
+    int first = min_of(tile - tile % s.blocks, s.whole_tiles); /* of its wave, in the grid */
+    for (int block = 0; block < s.blocks; block++) {
+        for (int i = 0; i < segment_count(s, block); i++) {
+            struct segment segment = segment_of(s, block, i);
+            if (segment.tile == tile && finishes(s, segment))
+                fail_more(text, "Blocks %d to %d multiply its tile. If each tile had one block:\n",
+                          first + block - segment.peers, first + block);
+        }
+    }
+    say_gemm_owner(text, p, t->c.shape, c);
+}
+
 const struct driver parallel_driver = {DRIVER_OF(parallel_kind), .label = "parallel",
                                        .plan = plan_with_workspace, .owner = owner};
 const struct driver serial_driver = {DRIVER_OF(serial_kind), .label = "serial",
                                      .plan = plan_with_workspace, .owner = owner};
+const struct driver stream_driver = {DRIVER_OF(stream_kind), .label = "stream",
+                                     .plan = plan_with_workspace, .owner = stream_owner};
 
 static int variants(struct variant *list)
 {
@@ -55,9 +84,29 @@ static int variants(struct variant *list)
         list[count++] = *v;
         list[count] = policy_variant(&serial_driver, policy_of(v));
         list[count++].on_request = v->on_request;
+        list[count] = policy_variant(&stream_driver, policy_of(v));
+        list[count++].on_request = v->on_request;
     }
     return count + reduction_variants(list + count);
 }
+
+/* For Stream-K, a case's slices are its blocks. */
+static const struct test_case own_cases[] = {
+    /* Six tiles on four blocks: a whole wave, and then shares, one of which touches two tiles. */
+    {.name = "waves",
+     .shape = {129, 257, 37},
+     .alpha = 0.8,
+     .beta = 0.4,
+     .slices = 4,
+     .policies = (const char *const[]){"simt_f32", NULL}},
+    /* One tile has more peers than a warp has lanes to wait for them, and two blocks are idle. */
+    {.name = "many",
+     .shape = {9, 10, 275},
+     .alpha = 1.2,
+     .slices = 37,
+     .policies = (const char *const[]){"simt_f64_cc", NULL}},
+    {0},
+};
 
 static const struct pair pairs[] = {
     {"sgemm_split_k",
@@ -69,4 +118,4 @@ static const struct pair pairs[] = {
     {0},
 };
 
-const struct layer layer5 = {5, "05_reduction", variants, gemm_cases, NULL, pairs};
+const struct layer layer5 = {5, "05_reduction", variants, gemm_cases, own_cases, pairs};

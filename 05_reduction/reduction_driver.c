@@ -57,6 +57,7 @@ static void plan(struct trial *t)
     /* Unlike a GEMM, it reads A whatever alpha is. In place, C has the type of D. */
     t->c.alpha = t->c.alpha == 0 ? 0.5 : t->c.alpha;
     t->c.in_place = t->c.in_place && traits.c == traits.d;
+    t->c.members = 0; /* its batch is of slices: there is one D */
     /* A spare row lies between the slices, so their stride is not simply M rows. */
     int64_t rows = (int64_t)traits.size * (s.m + 1);
     trial_operand(t, SLOT_A, "A", traits.a, ROW_MAJOR, rows < INT32_MAX ? (int)rows : INT32_MAX,

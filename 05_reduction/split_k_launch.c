@@ -54,6 +54,7 @@ bool queue_reduction(struct repacking *r, struct gemm_run *run)
 static bool queue_parallel(struct repacking *r, struct gemm_run *run, struct launch launch)
 {
     launch.arguments = (void *[]){&run->q, &run->workspace};
+    launch.pdl = launch.spread = true; /* see pdl_wait() */
     return r->device->launch(r->device, r->kernels->main, launch, r->error) &&
            queue_reduction(r, run);
 }

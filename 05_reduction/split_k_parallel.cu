@@ -20,6 +20,9 @@ extern "C" __global__ void __launch_bounds__(thread_count(POLICY.block),
     extern __shared__ __align__(BANK_ROW_BYTES) char shared[];
     constexpr struct gemm_policy whole = gemm_policy_of(POLICY),
                                  p = partial_policy(gemm_policy_of(POLICY));
+    pdl_wait();
+    pdl_launch_dependents();
+
     struct split split = {PARALLEL, (int)gridDim.y};
     int thread = thread_index(p.block), z = (int)blockIdx.y;
     struct coord origin = block_origin(p.block, shape_of(q), (int)blockIdx.x);

@@ -176,6 +176,6 @@ bool split_k_twin(struct gemm_policy p, struct split split, struct problem given
             atomic_init(&semaphores[x], 0);
         gemm_serial_twin(p, grid, split, q, sums, semaphores);
     }
-    unpack_result(&scratch, q.d, given.d);
+    unpack_problem(&scratch, q, given);
     return free_scratch(&scratch, error);
 }

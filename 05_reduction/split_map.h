@@ -14,12 +14,13 @@
 enum split_kind {
     PARALLEL, /**< each stores its sums, and a second kernel adds them */
     SERIAL,   /**< they take turns at adding to one running sum, in one kernel */
+    STREAM_K, /**< so many blocks share the K tiles of all tiles evenly: see stream_map.h */
 };
 
 /** A way to split k. */
 struct split {
     enum split_kind kind;
-    int slices;
+    int slices; /**< of each tile; for Stream-K, the blocks */
 };
 
 /** The slices are a grid's second dimension, which ends here. */
@@ -84,6 +85,6 @@ TT_MAP struct coord reduce_coord(struct gemm_policy p, struct shape problem, int
 /** Why a policy cannot be split this way, if it cannot. */
 TT_MAP struct refusal split_refusal(struct gemm_policy p, enum split_kind kind)
 {
-    return gemm_refusal(p).why || kind == SERIAL ? gemm_refusal(p)
-                                                 : gemm_refusal(partial_policy(p));
+    return gemm_refusal(p).why || kind != PARALLEL ? gemm_refusal(p)
+                                                   : gemm_refusal(partial_policy(p));
 }

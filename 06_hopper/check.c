@@ -3,15 +3,16 @@
  * How layer 6 is checked: by each tile's last stage and its accumulators, or the workspace; and by
  * D.
  */
-#include "../03_threadblock/owner.h"
 #include "../04_epilogue/gemm_driver.h"
 #include "hopper_launch.h"
+#include "hopper_owner.h"
 #include "hopper_policies.h"
 
 static void plan(struct trial *t)
 {
     struct policy p = policy_of(t->variant);
-    int64_t parts = item_count(p, t->c.shape, 1) * p.cluster;
+    int64_t parts =
+        item_count(p, multiplied_shape(p, t->c.shape), max_of(t->c.members, 1)) * p.cluster;
     t->c.slices = 1;
     plan_gemm(t);
     if (t->c.no_insides || parts * p.block.tile.m * p.block.tile.n > MAX_RECORDED_SUMS)
@@ -22,15 +23,14 @@ static void plan(struct trial *t)
                  accumulator_count(p.block.warp));
 }
 
-/** Says who holds an element of D. Blocks are numbered as if each took one tile. */
+/** Says who holds an element of D. */
 static void say_hopper_owner(struct error *text, struct policy p, struct shape s, struct coord c)
 {
-    struct owner o = owner_of(cluster_policy(p), s, c);
+    struct owner o = hopper_owner_of(p, s, c);
     if (o.block < 0)
         fail_more(text, "No thread holds it: an index map has a hole.");
     else
-        say_holder(text, p, o.block * p.cluster + o.warp / warp_count(p.block),
-                   o.warp % warp_count(p.block), o.lane, o.index, c);
+        say_holder(text, p, o.block, o.warp, o.lane, o.index, c);
 }
 
 static void say_stage_element(struct error *text, struct policy p, int block, int byte)
@@ -39,8 +39,8 @@ static void say_stage_element(struct error *text, struct policy p, int block, in
     for (int e = 0; e < rows_of(x, p.block.tile) * p.block.tile.k; e++) {
         struct coord c = at(e / p.block.tile.k, e % p.block.tile.k);
         if (ring_offset(p, x, 0) + boxed_offset(operand_boxes(p, x), c) == byte)
-            fail_more(text, "That is %c's tile in block %d, at %c = %d, k = %d.", "AB"[x], block,
-                      "mn"[x], c.row, c.column);
+            fail_more(text, "That is %c's tile in block %d, at %c = %d, k = %d.", "AB"[x ^ p.swap],
+                      block, "mn"[x ^ p.swap], c.row, c.column);
     }
 }
 
@@ -54,10 +54,12 @@ static void owner(const struct trial *t, enum slot slot, struct coord c, struct 
         say_stage_element(text, p, c.row, c.column * size_of(p.block.warp.in));
     } else {
         int block = c.row / thread_count(p.block), warp = c.row % thread_count(p.block) / WARP_SIZE;
-        struct coord origin = work_of(p, s, 1, block / p.cluster, block % p.cluster).origin;
+        struct coord origin =
+            work_of(p, multiplied_shape(p, s), 1, block / p.cluster, block % p.cluster).origin;
         struct coord held = accumulator_coord(p.block.warp, c.row % WARP_SIZE, c.column);
-        say_holder(text, p, block, warp, c.row % WARP_SIZE, c.column,
-                   plus(plus(origin, warp_origin(p.block, warp)), held));
+        say_holder(
+            text, p, block, warp, c.row % WARP_SIZE, c.column,
+            as_stored(product_layout(p), plus(plus(origin, warp_origin(p.block, warp)), held)));
     }
 }
 
@@ -65,6 +67,8 @@ const struct driver hopper_driver = {DRIVER_OF(hopper_kind), .label = "", .plan 
                                      .owner = owner};
 const struct driver hopper_split_driver = {DRIVER_OF(hopper_split_kind), .label = "split",
                                            .plan = plan_with_workspace, .owner = owner};
+const struct driver hopper_stream_driver = {DRIVER_OF(hopper_stream_kind), .label = "stream",
+                                            .plan = plan_gemm, .owner = owner};
 
 static int variants(struct variant *list)
 {
@@ -73,6 +77,8 @@ static int variants(struct variant *list)
         list[count++] = variant_of(&hopper_driver, (*p)->name, *p, sizeof **p);
         if (*p == &hopper_f16_square || *p == &hopper_bf16_relu_rc)
             list[count++] = variant_of(&hopper_split_driver, (*p)->name, *p, sizeof **p);
+        if (*p == &hopper_bf16_swapped || *p == &hopper_e4m3_blocks || *p == &hopper_bf16_relu_rc)
+            list[count++] = variant_of(&hopper_stream_driver, (*p)->name, *p, sizeof **p);
     }
     return count;
 }
@@ -87,7 +93,9 @@ static const struct test_case own_cases[] = {
      .beta = -1.3,
      .slices = 2,
      .max_blocks = 2,
-     .policies = (const char *const[]){"hopper_f16_fast", "hopper_f32_out_cc", NULL}},
+     .policies =
+         (const char *const[]){"hopper_f16_fast", "hopper_f32_out_cc", "hopper_bf16_swapped",
+                               "hopper_tf32_fast", "hopper_s8_fast", "hopper_e4m3_fast", NULL}},
     /* One K tile, so most boxes are left over after it. Nothing is recorded, as in the library. */
     {.name = "late-rest",
      .shape = {264, 200, 40},
@@ -95,8 +103,16 @@ static const struct test_case own_cases[] = {
      .slices = 2,
      .max_blocks = 2,
      .no_insides = true,
-     .policies =
-         (const char *const[]){"hopper_persistent", "hopper_cluster", "hopper_f16_fast", NULL}},
+     .policies = (const char *const[]){"hopper_persistent", "hopper_cluster", "hopper_f16_fast",
+                                       "hopper_bf16_swapped", "hopper_tf32_fast", "hopper_s8_fast",
+                                       "hopper_e4m3_fast", NULL}},
+    /* This policy's warps have one box each, which is left over only if there is no K tile. */
+    {.name = "late-no-k",
+     .shape = {8, 400, 0},
+     .beta = 0.4,
+     .slices = 2,
+     .max_blocks = 2,
+     .policies = (const char *const[]){"hopper_bf16_swapped", NULL}},
     {0},
 };
 

@@ -20,13 +20,13 @@ static __half *half_at(struct matrix m, int row, int column)
     return (__half *)address_of(m, at(row, column));
 }
 
-/** Tells the TMA where a matrix is, and what box of it one copy moves. D has a third dimension. */
-static void describe(struct tma_map *map, struct matrix m, struct boxes b, unsigned rank)
+/** Tells the TMA where a matrix is, and what box of it one copy moves. It is a batch of one. */
+static void describe(struct tma_map *map, struct matrix m, struct boxes b)
 {
     cuuint64_t sizes[] = {(cuuint64_t)m.columns, (cuuint64_t)m.rows, 1};
     cuuint64_t strides[] = {2 * sizes[0], 2 * sizes[0] * sizes[1]};
     cuuint32_t box[] = {(cuuint32_t)box_columns(b), (cuuint32_t)b.rows, 1}, steps[] = {1, 1, 1};
-    if (cuTensorMapEncodeTiled((CUtensorMap *)map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, rank, m.data,
+    if (cuTensorMapEncodeTiled((CUtensorMap *)map, CU_TENSOR_MAP_DATA_TYPE_FLOAT16, 3, m.data,
                                sizes, strides, box, steps, CU_TENSOR_MAP_INTERLEAVE_NONE,
                                CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_NONE,
                                CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) != CUDA_SUCCESS)
@@ -46,9 +46,9 @@ int main(void)
         *half_at(q.b, s.k - 1, j) = __int2half_rn(j);
 
     struct tma_maps maps;
-    describe(&maps.a, q.a, copy_boxes(p, OPERAND_A), 2);
-    describe(&maps.b, q.b, copy_boxes(p, OPERAND_B), 2);
-    describe(&maps.d, q.d, output_boxes(p), 3);
+    describe(&maps.a, q.a, copy_boxes(p, OPERAND_A));
+    describe(&maps.b, q.b, copy_boxes(p, OPERAND_B));
+    describe(&maps.d, q.d, output_boxes(p));
     demo_check(cudaFuncSetAttribute(hopper_gemm, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                     hopper_bytes(p)));
     struct hopper_record no_record = {};

@@ -6,5 +6,5 @@
 #include "../05_reduction/split_k_launch.h"
 #include "hopper_rules.h"
 
-/** The kernel hopper_gemm(); and the kernels hopper_slices() and reduce_split_k(). */
-extern const struct kernel_kind hopper_kind, hopper_split_kind;
+/** The kernel hopper_gemm(); hopper_slices() and reduce_split_k(); and hopper_stream_k(). */
+extern const struct kernel_kind hopper_kind, hopper_split_kind, hopper_stream_kind;

@@ -26,14 +26,11 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     extern __shared__ __align__(SWIZZLE_PERIOD) char shared[];
     constexpr struct policy p = POLICY;
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
+    struct hopper_job job = {&maps, as_multiplied(p, q), {}, 1, record, true, shared};
     if (p.load_path != THREAD_COPY)
-        ring_init(p, shared, &maps, shape_of(q), thread);
-    pdl_wait();
-    pdl_launch_dependents();
-
-    struct output_params params = output_params_of(p.epilogue, q);
-    struct slice k = needed_slice(p.epilogue, params, whole_k(shape_of(q).k));
-    struct hopper_job job = {&maps, q, params, 1, record, k.end > 0, shared};
+        ring_init(p, shared, &maps, shape_of(job.q), thread);
+    if (p.load_path != WARP_SPECIALIZED)
+        job_start(p, &job);
     switch (p.load_path) {
     case THREAD_COPY: thread_copy_block(p, &job, thread); break;
     case TMA_RING: tma_ring_block(p, &job, thread); break;

@@ -15,14 +15,15 @@ struct held_rows {
     int boxes_left;
 };
 
-/** Works out the results of every box. */
+/** Works out the results of every box, and stores those for which there is no room. */
 TT_DEVICE void hold_boxes(struct policy p, const struct hopper_job *job, bool with_source,
-                          struct held_rows *held, const uint32_t *acc, int lane)
+                          struct held_rows *held, struct work work, const uint32_t *acc, int thread)
 {
+    store_boxes(p, job, with_source, work, first_held_box(p), acc, thread);
     TT_UNROLL
-    for (int box = 0; box < output_boxes(p).count; box++) {
-        box_results(p, job, with_source, held->corner, box, &held->results[box * box_words(p)], acc,
-                    lane);
+    for (int box = first_held_box(p); box < output_boxes(p).count; box++) {
+        box_results(p, job, with_source, held->corner, held->z, box,
+                    &held->results[held_word(p, box)], acc, thread % WARP_SIZE);
         __syncwarp(); /* no hazard: without it, the loads of every box start at once, and spill */
     }
 }
@@ -31,15 +32,13 @@ TT_DEVICE void hold_boxes(struct policy p, const struct hopper_job *job, bool wi
 TT_DEVICE struct held_rows hold_rows(struct policy p, const struct hopper_job *job,
                                      struct work work, const uint32_t *acc, int thread)
 {
-    struct held_rows held = {{0},
-                             plus(work.origin, warp_origin(p.block, thread / WARP_SIZE)),
-                             work.z,
-                             output_boxes(p).count};
+    struct held_rows held = {
+        {0}, plus(work.origin, warp_origin(p.block, thread / WARP_SIZE)), work.z, held_boxes(p)};
     record_accumulators(p, job->record, work, acc, thread);
     if (is_source_needed(p.epilogue, job->params))
-        hold_boxes(p, job, true, &held, acc, thread % WARP_SIZE);
+        hold_boxes(p, job, true, &held, work, acc, thread);
     else
-        hold_boxes(p, job, false, &held, acc, thread % WARP_SIZE);
+        hold_boxes(p, job, false, &held, work, acc, thread);
     return held;
 }
 
@@ -50,9 +49,9 @@ TT_DEVICE void store_held_box(struct policy p, const struct hopper_job *job, str
     if (!stores_late(p) || held->boxes_left == 0)
         return;
     TT_UNROLL
-    for (int box = 0; box < output_boxes(p).count; box++)
+    for (int box = first_held_box(p); box < output_boxes(p).count; box++)
         if (box == output_boxes(p).count - held->boxes_left)
-            store_box(p, job, held->corner, held->z, box, &held->results[box * box_words(p)],
+            store_box(p, job, held->corner, held->z, box, &held->results[held_word(p, box)],
                       thread);
     held->boxes_left--;
 }

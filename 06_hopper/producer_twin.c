@@ -8,16 +8,6 @@
  */
 #include "job_twin.h"
 
-/** What one block of the cluster keeps between its turns. */
-struct member {
-    const struct hopper_job *job;
-    int item, tile;                /**< where its producer has got to */
-    struct ring_position position; /**< likewise */
-    struct work work;              /**< what its consumers are multiplying */
-    struct warp_registers *acc;    /**< for each of their warps */
-    struct held_rows *held;        /**< likewise */
-};
-
 /** The first item of this block's cluster. */
 static int first_item_twin(struct policy p, const struct hopper_job *job)
 {
@@ -30,8 +20,7 @@ static int item_stride_twin(struct policy p, const struct hopper_job *job)
     return job->blocks / p.cluster;
 }
 
-/** The producer's turn. Where the kernel's would wait, it returns, and later goes on from there. */
-static void produce_twin(struct policy p, struct member *m, int items)
+void produce_twin(struct policy p, struct member *m, int items)
 {
     for (; m->item < items; m->item += item_stride_twin(p, m->job), m->tile = 0) {
         struct work work = job_work_twin(p, m->job, m->item);
@@ -44,15 +33,6 @@ static void produce_twin(struct policy p, struct member *m, int items)
             ring_advance_twin(p, &m->position);
         }
     }
-}
-
-/** Says that one warp has finished with a stage, to each block whose producer writes to it. */
-static void release_stage_twin(struct policy p, char *shared, int stage)
-{
-    if (p.cluster == 1)
-        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
-    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
-        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
 }
 
 /** One tile's main loop, in each block. Returns false if a stage would never be full. */
@@ -80,13 +60,22 @@ static bool consume_tiles_twin(struct policy p, struct member *cluster,
         previous = position->stage;
         ring_advance_twin(p, position);
     }
-    for (struct member *m = cluster; previous >= 0 && m < cluster + p.cluster; m++) {
-        record_stage_twin(p, m->job->record, m->work, m->job->shared, previous);
-        /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
-        for (int warp = 0; warp < warps; warp++)
-            release_stage_twin(p, m->job->shared, previous);
-    }
+    for (struct member *m = cluster; previous >= 0 && m < cluster + p.cluster; m++)
+        release_last_stage_twin(p, m->job, m->work, previous);
     return true;
+}
+
+/** Stream-K's fix-up, if a tile is shared. A warp's peers are those of its rank and number. */
+static void join_sums_twin(struct policy p, const struct hopper_job *job, struct work work,
+                           struct warp_registers *acc, int warp)
+{
+    int warps = warp_count(p.block), slot = job->block * warps + warp;
+    int words = accumulator_count(p.block.warp);
+    if (!work.finishes)
+        leave_sums_twin(job->fixup, slot, acc, words);
+    else if (work.peers > 0)
+        add_peers_twin(p.block.warp.acc, job->fixup, slot, p.cluster * warps, work.peers, acc,
+                       words);
 }
 
 /** The consumers' whole work. A cluster's blocks take the same items, and the same stages. */
@@ -99,16 +88,17 @@ static bool consume_twin(struct policy p, struct member *cluster, int items)
             m->work = job_work_twin(p, m->job, item);
             memset(m->acc, 0, (size_t)warps * sizeof *m->acc);
         }
-        if (!consume_tiles_twin(p, cluster, &position, items))
+        if (!(p.promote ? promote_tiles_twin : consume_tiles_twin)(p, cluster, &position, items))
             return false;
         for (struct member *m = cluster; m < cluster + p.cluster; m++) {
             for (int warp = 0; warp < warps; warp++) {
                 while (m->held[warp].boxes_left > 0) /* K was too short for them all */
                     store_held_box_twin(p, m->job, &m->held[warp], warp);
-                if (!stores_late(p) || item + stride >= items)
-                    tma_epilogue_twin(p, m->job, m->work, &m->acc[warp], warp);
-                else
+                join_sums_twin(p, m->job, m->work, &m->acc[warp], warp);
+                if (m->work.finishes && stores_late(p) && item + stride < items)
                     hold_rows_twin(p, m->job, m->work, &m->held[warp], &m->acc[warp], warp);
+                else if (m->work.finishes)
+                    tma_epilogue_twin(p, m->job, m->work, &m->acc[warp], warp);
             }
         }
     }
@@ -117,8 +107,9 @@ static bool consume_twin(struct policy p, struct member *cluster, int items)
 
 bool producer_block_twin(struct policy p, const struct hopper_job *jobs, struct block cluster)
 {
-    int items = (int)item_count(p, shape_of(jobs->q), jobs->slices);
+    int items = job_items_twin(p, jobs);
     struct member members[MAX_CLUSTER] = {0};
+    assert(p.cluster >= 1 && p.cluster <= MAX_CLUSTER);
     for (int rank = 0; rank < p.cluster; rank++) {
         struct member *m = &members[rank];
         m->job = &jobs[rank];

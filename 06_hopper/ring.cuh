@@ -33,13 +33,15 @@ TT_DEVICE uint64_t *empty_barrier(struct policy p, char *shared, int stage)
     return full_barrier(p, shared, p.block.stages + stage);
 }
 
-/** Zeros the rows of an operand that no copy will bring, in every stage. Mostly there are none. */
+/** Zeros the rows that edge boxes may leave out, in every stage, so that wgmma never reads
+ *  what nobody wrote. */
 TT_DEVICE void clear_missing_rows(struct policy p, enum operand x, char *shared,
                                   struct shape problem, int thread)
 {
-    struct boxes b = copy_boxes(p, x);
-    int first = copied_rows(p, x, problem) * b.width;
-    if (first == box_bytes(b))
+    struct boxes b = operand_boxes(p, x);
+    int first = least_copied_rows(p, x, problem, cluster_rank(p)) * b.width;
+    /* Not `first == box_bytes(b)`: with that test, ptxas 13.0's code never cleared on an H100. */
+    if (!has_edge_boxes(p, x))
         return;
     TT_NO_UNROLL
     for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);
@@ -60,6 +62,10 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
         tma_prefetch(&maps->a);
         tma_prefetch(&maps->b);
         tma_prefetch(&maps->d);
+        if (edge_box(p, OPERAND_A, problem).rows > 0)
+            tma_prefetch(&maps->edge[OPERAND_A]);
+        if (edge_box(p, OPERAND_B, problem).rows > 0)
+            tma_prefetch(&maps->edge[OPERAND_B]);
     }
     if (thread < p.block.stages) {
         barrier_init(full_barrier(p, shared, thread), 1);
@@ -78,21 +84,27 @@ TT_DEVICE void ring_init(struct policy p, char *shared, const struct tma_maps *m
 
 /** Starts this block's share of the copies of an operand's tile, whose corner is (row, k). */
 TT_DEVICE void load_operand(struct policy p, enum operand x, const struct hopper_job *job,
-                            int stage, struct coord corner)
+                            int stage, struct coord corner, int z)
 {
-    const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    const struct tma_map *whole = x == OPERAND_A ? &job->maps->a : &job->maps->b;
     uint64_t *full = full_barrier(p, job->shared, stage);
     struct boxes b = copy_boxes(p, x);
-    int blocks = cluster_size(p, x), rank = (int)(blockIdx.x % (unsigned)blocks);
+    int blocks = cluster_size(p, x), rank = cluster_rank(p);
     TT_UNROLL
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + rank;
+        int copy = i * blocks + rank % blocks;
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
-        if (blocks > 1)
-            tma_multicast(to, map, from, full, blocks);
+        int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
+        const struct tma_map *map = rows == b.rows ? whole : &job->maps->edge[x];
+        if (rows == 0)
+            continue;
+        if (p.evict_b && (x == OPERAND_B) != p.swap)
+            tma_load_once(to, map, from, operand_z(job->q, x, z), full, blocks);
+        else if (blocks > 1)
+            tma_multicast(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
-            tma_load(to, map, from, full);
+            tma_load(to, map, from, operand_z(job->q, x, z), full);
     }
 }
 
@@ -104,7 +116,26 @@ TT_DEVICE void ring_fill(struct policy p, const struct hopper_job *job, int stag
     int k = work.k.begin + tile * p.block.tile.k;
     struct shape problem = shape_of(job->q);
     barrier_expect_tx(full_barrier(p, job->shared, stage),
-                      copied_bytes(p, OPERAND_A, problem) + copied_bytes(p, OPERAND_B, problem));
-    load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k));
-    load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k));
+                      copied_bytes(p, OPERAND_A, problem, work.origin.row) +
+                          copied_bytes(p, OPERAND_B, problem, work.origin.column));
+    load_operand(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
+    load_operand(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
+}
+
+/** Says that this warp has finished with a stage, to each block whose producer writes to it. */
+TT_DEVICE void release_stage(struct policy p, char *shared, int stage, int lane)
+{
+    if (p.cluster == 1 && lane == 0)
+        barrier_arrive(empty_barrier(p, shared, stage));
+    if (p.cluster > 1 && lane < p.cluster)
+        barrier_arrive_at(empty_barrier(p, shared, stage), lane);
+}
+
+/** The same for a tile's last stage, which the checks copy first. */
+TT_DEVICE void release_last_stage(struct policy p, const struct hopper_job *job, struct work work,
+                                  int stage, int thread)
+{
+    record_stage(p, job->record, work, job->shared, stage, thread);
+    __syncwarp(); /* write after read: one lane speaks for all that have read the stage */
+    release_stage(p, job->shared, stage, thread % WARP_SIZE);
 }

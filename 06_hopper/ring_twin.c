@@ -24,12 +24,15 @@ struct mbarrier *empty_barrier_twin(struct policy p, char *shared, int stage)
     return full_barrier_twin(p, shared, p.block.stages + stage);
 }
 
-/** Zeros the rows of an operand that no copy will bring, in every stage. Mostly there are none. */
+/** Zeros the rows that edge boxes may leave out, in every stage, so that wgmma never reads
+ *  what nobody wrote. */
 static void clear_missing_rows_twin(struct policy p, enum operand x, char *shared,
-                                    struct shape problem, int thread)
+                                    struct shape problem, int rank, int thread)
 {
-    struct boxes b = copy_boxes(p, x);
-    int first = copied_rows(p, x, problem) * b.width;
+    struct boxes b = operand_boxes(p, x);
+    int first = least_copied_rows(p, x, problem, rank) * b.width;
+    if (!has_edge_boxes(p, x))
+        return;
     for (int byte = first + thread * MAX_VECTOR_BYTES; byte < box_bytes(b);
          byte += hopper_threads(p) * MAX_VECTOR_BYTES)
         for (int box = 0; box < p.block.stages * b.count; box++)
@@ -37,7 +40,7 @@ static void clear_missing_rows_twin(struct policy p, enum operand x, char *share
                    0, MAX_VECTOR_BYTES);
 }
 
-void ring_init_twin(struct policy p, char *shared, struct shape problem)
+void ring_init_twin(struct policy p, char *shared, struct shape problem, int rank)
 {
     for (int thread = 0; thread < hopper_threads(p); thread++) {
         if (thread < p.block.stages) {
@@ -45,27 +48,31 @@ void ring_init_twin(struct policy p, char *shared, struct shape problem)
             barrier_init_twin(empty_barrier_twin(p, shared, thread),
                               warp_count(p.block) * p.cluster);
         }
-        clear_missing_rows_twin(p, OPERAND_A, shared, problem, thread);
-        clear_missing_rows_twin(p, OPERAND_B, shared, problem, thread);
+        clear_missing_rows_twin(p, OPERAND_A, shared, problem, rank, thread);
+        clear_missing_rows_twin(p, OPERAND_B, shared, problem, rank, thread);
     }
 }
 
 /** Makes this block's share of the copies of an operand's tile, whose corner is (row, k). */
 static void load_operand_twin(struct policy p, enum operand x, const struct hopper_job *job,
-                              int stage, struct coord corner)
+                              int stage, struct coord corner, int z)
 {
-    const struct tma_map *map = x == OPERAND_A ? &job->maps->a : &job->maps->b;
+    const struct tma_map *whole = x == OPERAND_A ? &job->maps->a : &job->maps->b;
     struct mbarrier *full = full_barrier_twin(p, job->shared, stage);
     struct boxes b = copy_boxes(p, x);
-    int blocks = cluster_size(p, x), rank = job->block % blocks;
+    int blocks = cluster_size(p, x), rank = cluster_rank_twin(p, job);
     for (int i = 0; i < b.count / blocks; i++) {
-        int copy = i * blocks + rank;
+        int copy = i * blocks + rank % blocks;
         char *to = job->shared + ring_offset(p, x, stage) + copy * box_bytes(b);
         struct coord from = as_stored(b.layout, plus(corner, copy_corner(p, x, copy)));
+        int rows = copied_rows(p, x, shape_of(job->q), from.row, b.rows);
+        const struct tma_map *map = rows == b.rows ? whole : &job->maps->edge[x];
+        if (rows == 0)
+            continue;
         if (blocks > 1)
-            tma_multicast_twin(to, map, from, full, blocks);
+            tma_multicast_twin(to, map, from, operand_z(job->q, x, z), full, blocks);
         else
-            tma_load_twin(to, map, from, full);
+            tma_load_twin(to, map, from, operand_z(job->q, x, z), full);
     }
 }
 
@@ -75,10 +82,27 @@ void ring_fill_twin(struct policy p, const struct hopper_job *job, int stage, st
     int k = work.k.begin + tile * p.block.tile.k;
     struct shape problem = shape_of(job->q);
     barrier_expect_tx_twin(full_barrier_twin(p, job->shared, stage),
-                           copied_bytes(p, OPERAND_A, problem) +
-                               copied_bytes(p, OPERAND_B, problem));
-    load_operand_twin(p, OPERAND_A, job, stage, at(work.origin.row, k));
-    load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k));
+                           copied_bytes(p, OPERAND_A, problem, work.origin.row) +
+                               copied_bytes(p, OPERAND_B, problem, work.origin.column));
+    load_operand_twin(p, OPERAND_A, job, stage, at(work.origin.row, k), work.z);
+    load_operand_twin(p, OPERAND_B, job, stage, at(work.origin.column, k), work.z);
+}
+
+void release_stage_twin(struct policy p, char *shared, int stage)
+{
+    if (p.cluster == 1)
+        barrier_arrive_twin(empty_barrier_twin(p, shared, stage));
+    for (int lane = 0; p.cluster > 1 && lane < p.cluster; lane++)
+        barrier_arrive_at_twin(empty_barrier_twin(p, shared, stage), lane);
+}
+
+void release_last_stage_twin(struct policy p, const struct hopper_job *job, struct work work,
+                             int stage)
+{
+    record_stage_twin(p, job->record, work, job->shared, stage);
+    /* __syncwarp(), write after read: one lane speaks for all that have read the stage. */
+    for (int warp = 0; warp < warp_count(p.block); warp++)
+        release_stage_twin(p, job->shared, stage);
 }
 
 /* ---- tma_ring.cuh ---- */

@@ -25,13 +25,12 @@ extern "C" __global__ void __launch_bounds__(hopper_threads(POLICY), 1)
     extern __shared__ __align__(SWIZZLE_PERIOD) char shared[];
     constexpr struct policy whole = POLICY, p = hopper_partial_policy(POLICY);
     int thread = (int)(threadIdx.x % (unsigned)hopper_threads(p));
-    ring_init(p, shared, &maps, shape_of(q), thread);
+    struct hopper_job job = {&maps, as_multiplied(p, q), {}, slices, {}, true, shared};
+    ring_init(p, shared, &maps, shape_of(job.q), thread);
     /* ReduceSplitK is not admitted: its blocks would all crowd onto the few idle multiprocessors.
      */
     pdl_wait();
 
-    struct output_params params = output_params_of(whole.epilogue, q);
-    struct slice k = needed_slice(whole.epilogue, params, whole_k(shape_of(q).k));
-    struct hopper_job job = {&maps, q, params, slices, {}, k.end > 0, shared};
+    job_read_scalars(whole, &job);
     producer_block(p, &job, thread);
 }

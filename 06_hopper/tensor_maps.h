@@ -10,7 +10,8 @@ struct tma_map {
     uint64_t opaque[16];
 } __attribute__((aligned(64)));
 
-/** The maps of A and B have two dimensions. That of D has a third, for split-K's slices. */
+/** Each has a third dimension, for the members of a batch or, in D's, for split-K's slices. */
 struct tma_maps {
     struct tma_map a, b, d;
+    struct tma_map edge[2]; /**< of A and B again, with edge boxes: see copied_rows() */
 };

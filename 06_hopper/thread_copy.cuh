@@ -26,8 +26,9 @@ TT_DEVICE void fill_boxes(struct policy p, enum operand x, char *stage, struct m
 TT_DEVICE void thread_copy_block(struct policy p, const struct hopper_job *job, int thread)
 {
     struct work work = job_work(p, job, (int)blockIdx.x);
-    struct matrix a = known_as(p.block.warp.in, p.block.warp.layout_a, job->q.a);
-    struct matrix b = transposed(known_as(p.block.warp.in, p.block.warp.layout_b, job->q.b));
+    struct problem q = member_of(job->q, work.z);
+    struct matrix a = known_as(p.block.warp.in, p.block.warp.layout_a, q.a);
+    struct matrix b = transposed(known_as(p.block.warp.in, p.block.warp.layout_b, q.b));
     uint32_t acc[MAX_WORDS] = {0};
 
     TT_NO_UNROLL
@@ -46,6 +47,6 @@ TT_DEVICE void thread_copy_block(struct policy p, const struct hopper_job *job, 
     }
     record_accumulators(p, job->record, work, acc, thread);
     struct matrix no_strips = {};
-    epilogue(gemm_policy_of(p), output_of(gemm_policy_of(p), job->q, work.origin, thread), acc,
+    epilogue(gemm_policy_of(p), output_of(gemm_policy_of(p), q, work.origin, thread), acc,
              job->shared, thread, no_strips);
 }

@@ -9,22 +9,31 @@
 
 /** This lane's results for one box of the rows whose corner is `corner`. */
 TT_DEVICE void box_results(struct policy p, const struct hopper_job *job, bool with_source,
-                           struct coord corner, int box, uint32_t *results, const uint32_t *acc,
-                           int lane)
+                           struct coord corner, int z, int box, uint32_t *results,
+                           const uint32_t *acc, int lane)
 {
-    struct matrix c = matrix_from(known_as(p.epilogue.out, ROW_MAJOR, job->q.c), corner);
-    struct matrix bias =
-        matrix_from(known_as(p.epilogue.compute, ROW_MAJOR, job->q.bias), at(0, corner.column));
-    int count = accumulator_count(p.block.warp) / output_boxes(p).count, first = box * count;
+    struct matrix c = known_as(p.epilogue.out, product_layout(p), job->q.c);
+    struct matrix bias = known_as(p.epilogue.compute, ROW_MAJOR, job->q.bias);
+    c = matrix_from(member_matrix(c, job->q.batch.c, z), corner);
+    bias = matrix_from(member_matrix(bias, job->q.batch.bias, z),
+                       at(0, as_stored(c.layout, corner).column));
+    int count = output_span(p) / 2, first = box * count, run = output_run(p);
+    if (!with_source && keeps_sums(p, job->params.alpha)) {
+        TT_UNROLL
+        for (int i = 0; i < count; i++)
+            results[i] = acc[first + i];
+        return;
+    }
     uint32_t sources[MAX_WORDS] = {0}, biases[MAX_WORDS] = {0};
     TT_UNROLL
-    for (int pair = 0; pair < count / 2; pair++) {
-        struct coord place = accumulator_coord(p.block.warp, lane, first + 2 * pair);
+    for (int i = 0; i < count / run; i++) {
+        struct coord place = accumulator_coord(p.block.warp, lane, first + i * run);
+        int column = as_stored(c.layout, place).column; /* of D itself */
         if (with_source && inside(c, place))
-            load_vector(2 * size_of(p.epilogue.out), sources, pair, address_of(c, place));
-        if (p.epilogue.bias && place.column < c.columns)
-            load_vector(2 * size_of(p.epilogue.compute), biases, pair,
-                        address_of(bias, at(0, place.column)));
+            load_vector(run * size_of(c.type), sources, i, address_of(c, place));
+        if (p.epilogue.bias && column < stored_size(c).column)
+            load_vector(run * size_of(p.epilogue.compute), biases, i,
+                        address_of(bias, at(0, column)));
     }
     apply_output(gemm_policy_of(p), job->params, results, &acc[first], sources, biases, count);
 }
@@ -34,46 +43,49 @@ TT_DEVICE void write_box(struct policy p, char *buffer, const uint32_t *results,
 {
     struct boxes b = output_boxes(p);
     TT_UNROLL
-    for (int column = 0; column < box_columns(b); column += 16) {
+    for (int column = 0; column < output_span(p); column += 16) {
+        int columns = min_of(output_span(p) - column, 16);
         if (size_of(p.epilogue.out) == 2) {
-            struct coord start = at(lane % 16, column + lane / 16 * 8);
-            stmatrix_x4(buffer + boxed_offset(b, start), &results[column / 4]);
+            struct coord start = plus(at(0, column), stmatrix_coord(p, lane % (2 * columns)));
+            stmatrix(columns / 4, buffer + boxed_offset(b, start), &results[column / 4], p.swap);
             continue;
         }
         TT_UNROLL
-        for (int pair = column / 4; pair < column / 4 + 4; pair++)
-            store_vector(8,
-                         buffer + boxed_offset(b, accumulator_coord(p.block.warp, lane, 2 * pair)),
-                         results, pair);
+        for (int e = column / 2; e < column / 2 + 8; e += output_run(p))
+            if (e < output_span(p) / 2) /* as the loop's bound, it would prevent the unrolling */
+                store_vector(4 * output_run(p),
+                             buffer + boxed_offset(b, accumulator_coord(p.block.warp, lane, e)),
+                             results, e / output_run(p));
     }
 }
 
-/** Hands one box over to the TMA. `corner` is that of this warp's rows, in slice z. */
+/** Hands one box over to the TMA. `corner` is that of this warp's rows, in matrix z. */
 TT_DEVICE void store_box(struct policy p, const struct hopper_job *job, struct coord corner, int z,
                          int box, const uint32_t *results, int thread)
 {
     int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE, buffers = store_buffer_count(p);
     char *buffer = job->shared + store_buffer_offset(p, warp, box % buffers);
     if (lane == 0)
-        tma_store_wait(buffers - 1);
+        tma_store_wait(stores_between(p, box));
     __syncwarp(); /* write after read: the TMA has read what this buffer held before */
     write_box(p, buffer, results, lane);
     async_proxy_fence();
     __syncwarp(); /* read after write: every lane's stores, from the TMA's reads */
     if (lane == 0)
-        tma_store(&job->maps->d, plus(corner, at(0, box * box_columns(output_boxes(p)))), z,
+        tma_store(&job->maps->d,
+                  as_stored(product_layout(p), plus(corner, at(0, box * output_span(p)))), z,
                   buffer);
 }
 
-/** Stores this warp's rows, a box at a time. */
+/** Stores the first so many boxes of this warp's rows, one at a time. */
 TT_DEVICE void store_boxes(struct policy p, const struct hopper_job *job, bool with_source,
-                           struct work work, const uint32_t *acc, int thread)
+                           struct work work, int boxes, const uint32_t *acc, int thread)
 {
     struct coord corner = plus(work.origin, warp_origin(p.block, thread / WARP_SIZE));
     TT_UNROLL
-    for (int box = 0; box < output_boxes(p).count; box++) {
+    for (int box = 0; box < boxes; box++) {
         uint32_t results[MAX_WORDS] = {0};
-        box_results(p, job, with_source, corner, box, results, acc, thread % WARP_SIZE);
+        box_results(p, job, with_source, corner, work.z, box, results, acc, thread % WARP_SIZE);
         store_box(p, job, corner, work.z, box, results, thread);
     }
 }
@@ -84,9 +96,9 @@ TT_DEVICE void tma_epilogue(struct policy p, const struct hopper_job *job, struc
 {
     record_accumulators(p, job->record, work, acc, thread);
     if (is_source_needed(p.epilogue, job->params))
-        store_boxes(p, job, true, work, acc, thread);
+        store_boxes(p, job, true, work, output_boxes(p).count, acc, thread);
     else
-        store_boxes(p, job, false, work, acc, thread);
+        store_boxes(p, job, false, work, output_boxes(p).count, acc, thread);
 }
 
 /** Every consumer calls it before it ends: shared memory must outlast the stores that read it. */

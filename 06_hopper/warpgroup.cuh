@@ -9,25 +9,65 @@
 #include "tma_ptx.cuh"
 #include "wgmma_ptx.cuh"
 
-/** Starts adding a whole stage's product to the accumulators, as one group. */
-TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
-                                  int thread)
+/** This thread's warpgroup's descriptors of a stage. */
+TT_DEVICE struct descriptors stage_descriptors(struct policy p, const char *shared, int stage,
+                                               int thread)
 {
     struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     /* The shuffle changes nothing, but shows that all lanes agree: descriptors are warp-wide. */
     int row = __shfl_sync(~0U, thread / WARPGROUP_SIZE, 0) * WGMMA_M;
     uint32_t start = shared_address(shared);
-    uint64_t first_a = descriptor_of(
-        a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) + box_offset(a, at(row, 0))));
-    uint64_t first_b = descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage));
+    struct descriptors d = {descriptor_of(a, start + (uint32_t)(ring_offset(p, OPERAND_A, stage) +
+                                                                box_offset(a, at(row, 0)))),
+                            descriptor_of(b, start + (uint32_t)ring_offset(p, OPERAND_B, stage))};
+    return d;
+}
 
+/** Starts n columns of a stage's product, as one group. It adds to `sums`, or replaces them. */
+TT_DEVICE void multiply_columns(struct policy p, uint32_t *sums, struct descriptors stage,
+                                int column, int n, bool accumulate)
+{
+    struct boxes a = operand_boxes(p, OPERAND_A), b = operand_boxes(p, OPERAND_B);
     wgmma_fence();
     TT_UNROLL
-    for (int k = 0; k < p.block.tile.k; k += WGMMA_K) /* the start is a descriptor's lowest field */
-        wgmma(p.block.warp.in, p.block.tile.n, acc,
-              first_a + (uint64_t)(box_offset(a, at(0, k)) / 16),
-              first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p)) /* the start is the lowest field */
+        wgmma(n, sums, stage.a + (uint64_t)(box_offset(a, at(0, k)) / 16),
+              stage.b + (uint64_t)(box_offset(b, at(column, k)) / 16), accumulate || k > 0);
     wgmma_commit();
+}
+
+/**
+ * Starts adding a stage's product, with A from registers. The last product must have finished with
+ * them, so the other warpgroup's has to keep the tensor cores busy while they are loaded.
+ */
+TT_DEVICE void multiply_from_registers(struct policy p, uint32_t *acc, const char *shared,
+                                       int stage, int thread)
+{
+    struct boxes b = operand_boxes(p, OPERAND_B);
+    uint64_t first_b = stage_descriptors(p, shared, stage, thread).b;
+    uint32_t fragment[MAX_WORDS];
+    wgmma_wait(0);
+    TT_UNROLL
+    for (int i = 0; i < fragment_registers(p); i++)
+        fragment[i] = *(const uint32_t *)(shared + ring_offset(p, OPERAND_A, stage) +
+                                          fragment_offset(p, thread, i));
+    wgmma_fence();
+    TT_UNROLL
+    for (int k = 0; k < p.block.tile.k; k += wgmma_k(p))
+        wgmma_from_registers(p.block.tile.n, acc, &fragment[k / 2],
+                             first_b + (uint64_t)(box_offset(b, at(0, k)) / 16));
+    wgmma_commit();
+}
+
+/** Starts adding a whole stage's product to the accumulators. */
+TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
+                                  int thread)
+{
+    if (takes_registers(p))
+        multiply_from_registers(p, acc, shared, stage, thread);
+    else
+        multiply_columns(p, acc, stage_descriptors(p, shared, stage, thread), 0, p.block.tile.n,
+                         true);
 }
 
 /** Waits until the accumulators hold every product that was started. */

@@ -85,11 +85,14 @@ struct peak_rates {
     int pcie;          /**< GB/s, each way */
 };
 
-/** What a GEMM pays beside its arithmetic, in round figures (lib/choice.c). */
+/** What a GEMM pays beside its arithmetic, in round figures (lib/plan_time.c). */
 struct overheads {
-    double block_microseconds;  /**< to start a block, fill its pipeline and store its tile */
-    double kernel_microseconds; /**< to start a second kernel */
-    double workspace_bytes_per_microsecond;
+    double kernel_microseconds; /**< for a kernel that does next to nothing */
+    double pdl_microseconds;    /**< likewise, if it is launched with PDL */
+    double wave_microseconds;   /**< for a wave of blocks to start, and fill their pipelines */
+    double fixup_microseconds;  /**< for Stream-K's blocks to meet */
+    double memory_rate;         /**< bytes a microsecond, for the whole card */
+    double sm_memory_rate;      /**< and for one SM alone */
 };
 
 /** What a model rests on. */
@@ -174,9 +177,12 @@ TT_CONST struct gpu_model h100_model = {
              .dram = 3350,
              .l2 = 7600,
              .pcie = 64},
-    .overheads = {.block_microseconds = 3,
-                  .kernel_microseconds = 4,
-                  .workspace_bytes_per_microsecond = 1e6},
+    .overheads = {.kernel_microseconds = 4,
+                  .pdl_microseconds = 2,
+                  .wave_microseconds = 1,
+                  .fixup_microseconds = 2.7,
+                  .memory_rate = 3e6,
+                  .sm_memory_rate = 6e4},
     .timing =
         {
             .launch = {.microseconds = 1.85,

@@ -12,6 +12,7 @@
 #define TARGET __attribute__((target("avx2,fma,f16c")))
 enum { VECTOR_BYTES = 32, TILE_VECTORS = 2 };
 
+#include "vector_direct.h"
 #include "vector_kernel.h"
 #include "vector_output.h"
 #include "vector_step.h"
@@ -59,10 +60,11 @@ static bool has_avx2(void)
 }
 
 /* At a depth of 256, a panel of B fills half of a 32 KiB L1. */
-const struct form avx2_form = {
-    .name = "AVX2",
-    .is_present = has_avx2,
-    .f32 = {multiply_f32, combine_f32, .tile = {TILE_ROWS, 16, 256}, .unit = 8, .grain = 1 << 20},
-    .f64 = {multiply_f64, combine_f64, .tile = {TILE_ROWS, 8, 256}, .unit = 4, .grain = 1 << 19},
-    .tensor_step = tensor_step_avx2};
+const struct form avx2_form = {.name = "AVX2",
+                               .is_present = has_avx2,
+                               .f32 = {multiply_f32, combine_f32, direct_f32,
+                                       .tile = {TILE_ROWS, 16, 256}, .unit = 8, .grain = 1 << 20},
+                               .f64 = {multiply_f64, combine_f64, direct_f64,
+                                       .tile = {TILE_ROWS, 8, 256}, .unit = 4, .grain = 1 << 19},
+                               .tensor_step = tensor_step_avx2};
 #endif

@@ -15,6 +15,7 @@
 #define TARGET
 enum { VECTOR_BYTES = 16, TILE_VECTORS = 4 };
 
+#include "vector_direct.h"
 #include "vector_kernel.h"
 #include "vector_output.h"
 #include "vector_step.h"
@@ -33,10 +34,11 @@ SPECIALISED words to_halves(floats x) { return vmovl_u16(vreinterpret_u16_f16(vc
 static bool has_neon(void) { return true; }
 
 /* At a depth of 256, a panel of B fills half of a 32 KiB L1. */
-const struct form neon_form = {
-    .name = "NEON",
-    .is_present = has_neon,
-    .f32 = {multiply_f32, combine_f32, .tile = {TILE_ROWS, 16, 256}, .unit = 4, .grain = 1 << 19},
-    .f64 = {multiply_f64, combine_f64, .tile = {TILE_ROWS, 8, 256}, .unit = 2, .grain = 1 << 18},
-    .tensor_step = step_in_vectors};
+const struct form neon_form = {.name = "NEON",
+                               .is_present = has_neon,
+                               .f32 = {multiply_f32, combine_f32, direct_f32,
+                                       .tile = {TILE_ROWS, 16, 256}, .unit = 4, .grain = 1 << 19},
+                               .f64 = {multiply_f64, combine_f64, direct_f64,
+                                       .tile = {TILE_ROWS, 8, 256}, .unit = 2, .grain = 1 << 18},
+                               .tensor_step = step_in_vectors};
 #endif

@@ -7,6 +7,7 @@
 
 #include "../common/formats.h"
 #include "block.h"
+#include "direct.h"
 #include "output.h"
 #include "pack.h"
 
@@ -16,9 +17,13 @@
 
 /**
  * For each k, a block packs m + n elements and does m * n multiply-adds. At half these sides,
- * packing takes an eighth of AVX2's time. The rows are a multiple of six.
+ * packing takes an eighth of AVX2's time. The rows are a multiple of six. The columns are counted
+ * in bytes: with 1024 of f64, B's panels no longer stay in L2 while the sums pass through it.
  */
-enum { BLOCK_ROWS = 1026, BLOCK_COLUMNS = 1024 };
+enum { BLOCK_ROWS = 1026, BLOCK_ROW_BYTES = 4096 };
+
+/** With several sets of sums, a pass moves more of them. Passes this deep then gain some 4%. */
+enum { SEVERAL_SETS_DEPTH = 256 };
 
 /** With this many blocks for each thread, an uneven last round no longer matters much. */
 enum { ENOUGH_ROUNDS = 8 };
@@ -107,26 +112,48 @@ static struct scalar fetched(enum type t, struct scalar x)
     return (struct scalar){x.pointer ? element_get(t, x.pointer, 0) : x.bits, NULL};
 }
 
-bool cpu_gemm(const struct cpu_recipe *recipe, struct problem q)
+static uint64_t tensor_scale(struct matrix m)
 {
-    if (q.d.rows == 0 || q.d.columns == 0)
+    return m.data ? element_get(F32, m.data, 0) : bits_of(F32, 1);
+}
+
+/** Makes the scalars bits, and drops the product if alpha is 0. */
+static void settle_scalars(const struct cpu_recipe *recipe, struct problem *q)
+{
+    q->alpha = fetched(recipe->compute, q->alpha);
+    q->beta = fetched(recipe->compute, q->beta);
+    if (recipe->tensor_scales && value_of(F32, q->alpha.bits) != 0)
+        q->alpha.bits =
+            host_multiply(F32, q->alpha.bits,
+                          host_multiply(F32, tensor_scale(q->scale_a), tensor_scale(q->scale_b)));
+    if (value_of(recipe->compute, q->alpha.bits) == 0)
+        q->a.columns = q->b.rows = 0;
+}
+
+bool cpu_gemm(const struct cpu_recipe *recipe, const struct problem *q)
+{
+    if (q->d.rows == 0 || q->d.columns == 0)
         return true;
-    if (recipe->output != CONVERT) {
-        q.alpha = fetched(recipe->compute, q.alpha);
-        q.beta = fetched(recipe->compute, q.beta);
-        if (value_of(recipe->compute, q.alpha.bits) == 0)
-            q.a.columns = q.b.rows = 0;
+    struct blocking b; /* an initialiser would clear the problem, and then copy it */
+    b.recipe = recipe, b.q = *q;
+    if (recipe->output != CONVERT)
+        settle_scalars(recipe, &b.q);
+    b.kernel = choose_micro_kernel(recipe->acc, recipe->order.step);
+    b.combine = vector_output(recipe, q->d.type);
+    b.reads_c = recipe->output != CONVERT && value_of(recipe->compute, b.q.beta.bits) != 0;
+    struct micro_kernel narrowed;
+    if (recipe->cuts.early) { /* a tile of sums must not straddle two of the GPU's */
+        narrowed = *b.kernel, b.kernel = &narrowed;
+        narrowed.tile.n = common_divisor(recipe->cuts.tile.column, narrowed.tile.n);
     }
-    struct blocking b = {.recipe = recipe,
-                         .q = q,
-                         .kernel = choose_micro_kernel(recipe->acc, recipe->order.step),
-                         .combine = vector_output(recipe, q.d.type),
-                         .reads_c = recipe->output != CONVERT &&
-                                    value_of(recipe->compute, q.beta.bits) != 0};
-    struct shape usual = {BLOCK_ROWS, BLOCK_COLUMNS, b.kernel->tile.k};
+    struct shape usual = {BLOCK_ROWS, BLOCK_ROW_BYTES / slot_bytes(recipe->acc), b.kernel->tile.k};
+    if (recipe->cuts.early || recipe->order.partitions > 1)
+        usual.k = max_of(usual.k, SEVERAL_SETS_DEPTH);
     int threads = threads_for(&b);
+    if (threads == 1 && recipe->block.m == 0 && !recipe->cuts.early && multiply_directly(&b))
+        return true;
     b.block = even_blocks(&b, recipe->block.m > 0 ? recipe->block : usual, threads);
-    if (b.block.m < q.d.rows || b.block.n < q.d.columns)
+    if (b.block.m < q->d.rows || b.block.n < q->d.columns)
         return multiply_blocks(&b, threads);
     /* A parallel region, even of one thread, would show in a small product. */
     char *memory = allocate(&b);

@@ -4,21 +4,33 @@
  */
 #include "micro_kernel.h"
 
-#include "../common/formats.h"
+#include "../common/host_matrix.h"
+#include "../common/tensor_core.h"
 #include "../common/tensor_core_model.h"
 #include "forms.h"
 #include "tensor_step.h"
+
+static uint64_t block_scale(const struct micro_product *x, int e)
+{
+    int row = x->corner.m + e / x->shape.n, column = x->corner.n + e % x->shape.n;
+    int k = x->corner.k / SCALE_BLOCK;
+    return host_multiply(F32, matrix_get(x->scaled->scale_a, at(row, k)),
+                         matrix_get(x->scaled->scale_b, at(k, column / SCALE_BLOCK)));
+}
 
 /** The steps that follow the products, for sum number `e`. */
 static void finish_sum(const struct micro_product *x, int e, uint64_t sum)
 {
     enum type slot = slot_type(x->acc);
+    if (x->scaled)
+        sum = host_multiply_add(F32, block_scale(x, e), sum,
+                                x->group ? element_get(F32, x->group, e) : 0);
     if (x->then_zero)
         sum = host_add(x->acc, 0, sum);
-    if (x->partitions)
-        sum = host_add(x->acc, element_get(slot, x->partitions, e), sum);
-    if (x->slices)
-        sum = host_add(x->acc, element_get(slot, x->slices, e), sum);
+    if (x->group && !x->scaled)
+        sum = host_add(x->acc, element_get(slot, x->group, e), sum);
+    if (x->all)
+        sum = host_add(x->acc, element_get(slot, x->all, e), sum);
     element_set(slot, result_of(x), e, sum);
 }
 
@@ -45,13 +57,17 @@ static void multiply_tensor(const struct micro_product *x)
     if (x->is_first)
         memset(sums, 0, (size_t)(s.m * s.n) * sizeof *sums);
     for (int k = 0; k < s.k; k += x->step)
-        cpu_tensor_step(x->in, x->acc, s.m, s.n, x->step, &a[k * s.m], &b[k * s.n], sums);
-    if (x->acc == F32 && !x->then_zero && !x->partitions != !x->slices) { /* worth vectors */
+        if (is_fp8(x->in))
+            tensor_core_fp8_step(x->in, x->in, x->acc, s.m, s.n, x->step, &a[k * s.m], &b[k * s.n],
+                                 sums);
+        else
+            cpu_tensor_step(x->in, x->acc, s.m, s.n, x->step, &a[k * s.m], &b[k * s.n], sums);
+    if (x->acc == F32 && !x->scaled && !x->then_zero && !x->group != !x->all) { /* worth vectors */
         float *total = (float *)result_of(x);
 #pragma omp simd
         for (int e = 0; e < s.m * s.n; e++)
             total[e] += ((const float *)sums)[e];
-    } else if (x->then_zero || x->partitions || x->slices) {
+    } else if (x->scaled || x->then_zero || x->group || x->all) {
         for (int e = 0; e < s.m * s.n; e++)
             finish_sum(x, e, sums[e]);
     }

@@ -4,7 +4,7 @@
  * small tile of sums. vector_kernel.h has the one for multiply-adds, and micro_kernel.c the others.
  */
 #pragma once
-#include "../common/matrix.h"
+#include "piece.h"
 
 /** One call of a micro-kernel. Its steps follow the order of the fields. */
 struct micro_product {
@@ -16,15 +16,18 @@ struct micro_product {
     const char *a, *b;  /**< add their product, with k ascending */
     int64_t a_row, a_k; /**< bytes to A's next row and next k. Tensor-core steps take only panels */
     int64_t b_k;        /**< bytes to B's next k; its columns are adjacent */
-    bool then_zero;     /**< add +0, which changes only a -0 */
-    /** Unless null, add the slice's earlier partitions, and then the earlier slices. */
-    char *partitions, *slices;
+    /** Unless null, its block scales at `corner` multiply the sums, which also adds `group`. */
+    const struct problem *scaled;
+    struct shape corner;
+    bool then_zero; /**< add +0, which changes only a -0 */
+    /** Unless null, add the earlier pieces of its group, and then the earlier groups (piece.c). */
+    char *group, *all;
 };
 
 /** Where the result goes: over the last sums that were added to it. */
 static inline char *result_of(const struct micro_product *x)
 {
-    return x->slices ? x->slices : x->partitions ? x->partitions : x->sums;
+    return x->all ? x->all : x->group ? x->group : x->sums;
 }
 
 /** A micro-kernel. */
@@ -42,10 +45,29 @@ struct micro_output {
 /** Returns false, having written nothing, if it leaves the tile to output.c. */
 typedef bool output_function(const struct micro_output *x);
 
+/** The sums of the largest tile of multiply-adds, in any form. */
+enum { DIRECT_TILE_BYTES = 6 * 256 };
+
+/** A strip of D, one tile wide, straight from the matrices: all its pieces, and then the output. */
+struct direct_strip {
+    struct coord size;     /**< at least a `unit` of columns */
+    const char *a, *b, *c; /**< `c` is null if beta is 0 */
+    char *d;
+    int64_t a_row, a_k, b_k, c_row, d_row; /**< bytes to the next */
+    uint64_t alpha, beta;
+    const struct piece *pieces; /**< their sets each hold one tile */
+    int count;
+    int run_pitch; /**< k from one run of a share to the next */
+};
+
+/** Returns the rows that it has written. It may stop before a tile that has an f64 NaN. */
+typedef int direct_function(const struct direct_strip *x);
+
 /** A micro-kernel, and how to feed it. */
 struct micro_kernel {
     micro_function *multiply;
     output_function *combine; /**< null if it has none */
+    direct_function *direct;  /**< likewise */
     struct shape tile;        /**< the most that it should take at once: BLIS's MR, NR and KC */
     int unit;                 /**< at D's edge it takes fewer columns, in multiples of this */
     int grain; /**< multiply-adds that repay waking a thread: some 20 microseconds' worth */

@@ -13,6 +13,7 @@
 #include "pass.h"
 
 #include "bytes.h"
+#include "cuts.h"
 #include "output.h"
 #include "pack.h"
 
@@ -133,9 +134,10 @@ static void multiply_pieces(const struct pass *p, struct micro_product *x, int64
     for (const struct piece *piece = p->pieces; piece < p->pieces + p->count; piece++) {
         x->shape.k = piece->depth;
         x->is_first = piece->is_first, x->then_zero = piece->then_zero;
+        x->scaled = piece->is_scaled ? &p->b->q : NULL, x->corner.k = piece->share.begin;
         x->sums = piece->sums + offset;
-        x->partitions = piece->partitions ? piece->partitions + offset : NULL;
-        x->slices = piece->slices ? piece->slices + offset : NULL;
+        x->group = piece->group ? piece->group + offset : NULL;
+        x->all = piece->all ? piece->all + offset : NULL;
         p->b->kernel->multiply(x);
         x->a += piece->depth * x->a_k, x->b += piece->depth * x->b_k;
     }
@@ -161,11 +163,15 @@ static void multiply_panels(const struct pass *p, int row, int end, struct micro
             int64_t offset = is_only_pass ? 0 : ((int64_t)j * p->size.row + i * n) * slot;
             x.shape.m = m, x.a = a_panel, x.a_k = a.k ? a.k : m * slot;
             x.shape.n = n, x.b = b.data, x.b_k = b.k ? b.k : n * slot;
+            x.corner.m = p->corner.row + i, x.corner.n = p->corner.column + j;
             if (!is_only_pass) /* the next tile's sums have been waiting in L3 */
                 prefetch(p->pieces->sums + offset + m * n * slot, m * n * slot);
             if (!is_only_pass && result && j + n < p->size.column)
                 prefetch_output(p->b, plus(p->corner, at(i, j + n)), at(m, n));
-            multiply_pieces(p, &x, offset);
+            if (r->cuts.early)
+                multiply_cut_pieces(p, x, offset);
+            else
+                multiply_pieces(p, &x, offset);
             if (result)
                 write_output(p->b, plus(p->corner, at(i, j)), result + offset, at(m, n));
         }

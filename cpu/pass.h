@@ -4,23 +4,7 @@
  */
 #pragma once
 #include "block.h"
-
-/** The k that one partition of one slice takes: `run` in each tile, from `begin` on. */
-struct share {
-    int begin, run;
-    int count; /**< in all, as far as the slice's end */
-};
-
-/** Part of a share, for which each tile takes one call of the micro-kernel. */
-struct piece {
-    struct share share;
-    int first, depth;                 /**< which of its k; zeros fill the last step */
-    bool is_first, then_zero;         /**< as in struct micro_product */
-    char *sums, *partitions, *slices; /**< likewise, but each is a set for the whole block */
-};
-
-/** A split k has short shares, and several go in one pass, while each tile's sums are in L1. */
-enum { MAX_PIECES = 32 };
+#include "piece.h"
 
 /** A core's work on one block, and the pass that it will make next. */
 struct pass {
@@ -29,6 +13,7 @@ struct pass {
     struct coord size;         /**< of the block's sums: whole units of the micro-kernel */
     struct matrix left, right; /**< the block's rows of A, and of B's transpose */
     char *panels;              /**< panels_bytes() of memory */
+    char *spare;               /**< one more set of sums, if the recipe has cuts */
     int number;                /**< of passes before this one */
     int depth, count;          /**< of the pieces */
     struct piece pieces[MAX_PIECES];

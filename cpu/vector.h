@@ -90,6 +90,13 @@ TARGET SPECIALISED words nan_lanes(enum type t, struct vector v)
     return t == F64 ? (words)(v.f64 != v.f64) : (words)(v.f32 != v.f32);
 }
 
+/** In f32 a GPU has one NaN, 0x7fffffff. */
+TARGET SPECIALISED struct vector with_gpu_nans(struct vector v)
+{
+    words nans = nan_lanes(F32, v);
+    return of_floats((floats)(((words)v.f32 & ~nans) | nans >> 1));
+}
+
 /** Whether any bit is set. */
 TARGET SPECIALISED bool any(words w)
 {

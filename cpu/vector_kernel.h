@@ -26,10 +26,11 @@ enum { TILE_ROWS = 6 };
 #define UNROLLED _Pragma("GCC unroll 6")
 #endif
 
-/** The sums in registers, and where each row comes from. */
+/** The sums in registers, and where each comes from. */
 struct tile {
     struct vector sum[TILE_ROWS][TILE_VECTORS];
     int64_t row[TILE_ROWS];
+    int64_t column[TILE_VECTORS]; /**< in bytes */
 };
 
 /** The loop over k, where nearly all the time goes. */
@@ -43,7 +44,7 @@ TARGET SPECIALISED void add_products(enum type t, int rows, int vectors, struct 
         struct vector b_row[TILE_VECTORS];
         UNROLLED
         for (int j = 0; j < vectors; j++)
-            b_row[j] = load(t, b + j * VECTOR_BYTES);
+            b_row[j] = load(t, b + tile->column[j]);
         UNROLLED
         for (int i = 0; i < rows; i++) {
             struct vector factor = broadcast(t, a + tile->row[i] * x->a_row);
@@ -75,14 +76,54 @@ TARGET SPECIALISED void add_sums(enum type t, int rows, int vectors, struct tile
         tile->sum[i][j] = add(t, load(t, sums + place(vectors, tile, i, j)), tile->sum[i][j]);
 }
 
-/** `rows` is even. For an odd m, the last row is computed twice. */
+/** What follows a piece's products, as in struct micro_product. */
+TARGET SPECIALISED void add_earlier(enum type t, int rows, int vectors, struct tile *tile,
+                                    bool then_zero, const char *group, const char *all)
+{
+    if (then_zero)
+        FOR_EACH_SUM (rows, vectors)
+            tile->sum[i][j] = add(t, zeros(), tile->sum[i][j]);
+    if (group)
+        add_sums(t, rows, vectors, tile, group);
+    if (all)
+        add_sums(t, rows, vectors, tile, all);
+}
+
+/** If any sum is a NaN, so is their total. Infinities of both signs give a false alarm. */
+TARGET SPECIALISED bool may_have_nan(enum type t, int rows, int vectors, const struct tile *tile)
+{
+    struct vector total = zeros();
+    UNROLLED
+    for (int i = 0; i < rows; i++) {
+        struct vector of_row = tile->sum[i][0];
+        UNROLLED
+        for (int j = 1; j < vectors; j++)
+            of_row = add(t, of_row, tile->sum[i][j]);
+        total = i == 0 ? of_row : add(t, total, of_row);
+    }
+    return any(nan_lanes(t, total));
+}
+
+/**
+ * A tile of m rows, each so many bytes long. `rows` is even: for an odd m, the last row is computed
+ * twice. So are some columns, if the last vector has to overlap the one before.
+ */
+TARGET SPECIALISED void shape_tile(int rows, int vectors, struct tile *tile, int m, int bytes)
+{
+    UNROLLED
+    for (int i = 0; i < rows; i++)
+        tile->row[i] = i < rows - 1 ? i : m - 1;
+    UNROLLED
+    for (int j = 0; j < vectors; j++)
+        tile->column[j] = j < vectors - 1 ? j * VECTOR_BYTES : bytes - VECTOR_BYTES;
+}
+
+/** One call of the micro-kernel. */
 TARGET SPECIALISED void multiply_tile(enum type t, int rows, int vectors,
                                       const struct micro_product *x)
 {
     struct tile tile;
-    UNROLLED
-    for (int i = 0; i < rows; i++)
-        tile.row[i] = i < rows - 1 ? i : x->shape.m - 1;
+    shape_tile(rows, vectors, &tile, x->shape.m, vectors * VECTOR_BYTES);
     FOR_EACH_SUM (rows, vectors)
         tile.sum[i][j] = zeros();
     if (!x->is_first)
@@ -91,19 +132,10 @@ TARGET SPECIALISED void multiply_tile(enum type t, int rows, int vectors,
 
     add_products(t, rows, vectors, &tile, x);
 
-    if (x->then_zero)
-        FOR_EACH_SUM (rows, vectors)
-            tile.sum[i][j] = add(t, zeros(), tile.sum[i][j]);
-    if (x->partitions)
-        add_sums(t, rows, vectors, &tile, x->partitions);
-    if (x->slices)
-        add_sums(t, rows, vectors, &tile, x->slices);
+    add_earlier(t, rows, vectors, &tile, x->then_zero, x->group, x->all);
 
-    words nans = {0};
-    FOR_EACH_SUM (rows, vectors)
-        nans |= nan_lanes(t, tile.sum[i][j]);
     /* An f64 NaN keeps its payload, and only the plain micro-kernel is sure to pick the twin's. */
-    if (t == F64 && any(nans)) {
+    if (t == F64 && may_have_nan(t, rows, vectors, &tile)) {
         multiply_plainly(x);
         return;
     }

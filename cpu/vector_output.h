@@ -38,12 +38,9 @@ TARGET SPECIALISED words combine_strip(enum type t, bool writes, const struct mi
         struct vector sum = load(t, x->sums + row * x->sums_row + first);
         struct vector c = x->c ? load_part(t, x->c + row * x->c_row + first, bytes) : zeros();
         struct vector y = multiply_add(t, alpha, sum, multiply(t, beta, c));
-        words nans = nan_lanes(t, y);
-        if (t == F32) /* a GPU has one NaN, 0x7fffffff */
-            y.f32 = (floats)(((words)y.f32 & ~nans) | nans >> 1);
         if (writes)
-            store_part(t, x->d + row * x->d_row + first, y, bytes);
-        any_row |= nans;
+            store_part(t, x->d + row * x->d_row + first, t == F32 ? with_gpu_nans(y) : y, bytes);
+        any_row |= nan_lanes(t, y);
     }
     return any_row;
 }

@@ -51,6 +51,10 @@ class Call(ctypes.Structure):
         ("slices", c_int32),
         ("workspace", c_void_p),
         ("workspace_bytes", c_size_t),
+        ("scale_a", Matrix),
+        ("scale_b", Matrix),
+        ("scaling", c_int32),
+        ("fast_accumulation", c_int32),
     )
 
 

@@ -14,6 +14,8 @@ struct launch {
     /** Programmatic dependent launch: it may start before the last kernel ends, and waits for that
      *  itself. A GPU older than Hopper ignores this. */
     bool pdl;
+    /** Whether a grid that is too small to fill the GPU must still be dealt evenly to the SMs. */
+    bool spread;
 };
 
 /** A tensor and its box, in the terms of cuTensorMapEncodeTiled(). Dimension 0 is contiguous. */
@@ -26,6 +28,9 @@ struct tensor_layout {
     int swizzle, l2_promotion;
 };
 
+/** Room for a flag of 4 bytes for each of 16 warps, in 1024 blocks. */
+enum { KEPT_FLAG_BYTES = 64 * 1024 };
+
 /** Work is queued in order. A function that returns false has left a message. */
 struct device {
     const char *kind;    /**< "GPU" or "emulator", for messages */
@@ -36,6 +41,8 @@ struct device {
     int shared_limit;    /**< the most bytes of shared memory in a block */
     void *stream;        /**< a cudaStream_t, or null */
     void *context;       /**< for whoever supplies the functions */
+    /** If not null, KEPT_FLAG_BYTES that are zeros whenever a kernel of this stream starts. */
+    char *kept_flags;
 
     /** Memory, aligned to 256 bytes. */
     bool (*allocate)(const struct device *, char **memory, size_t bytes, struct error *);
@@ -79,5 +86,5 @@ struct kernels {
 /** A one-dimensional launch. */
 static inline struct launch launch_of(int blocks, int threads, int shared_bytes, void **arguments)
 {
-    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments, false};
+    return (struct launch){{blocks, 1}, {threads, 1}, shared_bytes, arguments, false, false};
 }

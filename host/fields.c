@@ -12,7 +12,8 @@
 #include <string.h>
 #include <strings.h>
 
-const char *const type_choices[] = {"F32", "F64", "F16", "BF16", "TF32", "S8", "U8", "S32", NULL};
+const char *const type_choices[] = {"F32", "F64", "F16",  "BF16", "TF32", "S8",
+                                    "U8",  "S32", "E4M3", "E5M2", NULL};
 const char *const layout_choices[] = {"ROW_MAJOR", "COLUMN_MAJOR", NULL};
 
 /** Words that have been renamed: today's spelling, and the first. */
@@ -102,6 +103,25 @@ void print_definition(char text[FIELDS_TEXT_BYTES], const char *tag, const struc
            "    return p;\n}\n[[maybe_unused]] TT_CONST struct %s chosen = choose();\n"
            "#define POLICY chosen\n",
            tag);
+}
+
+void print_changes(char text[FIELDS_TEXT_BYTES], const struct field *fields, const void *from,
+                   const void *to)
+{
+    text[0] = 0;
+    for (const struct field *f = fields; f->name; f++) {
+        const void *place = (const char *)to + f->offset;
+        const struct shape *s = place;
+        if (memcmp((const char *)from + f->offset, place, f->size) == 0)
+            continue;
+        append(text, ",%s=", f->name);
+        if (f->kind == SHAPE_FIELD)
+            append(text, "%dx%dx%d", s->m, s->n, s->k);
+        else
+            append_value(text, f, to, false);
+    }
+    for (char *c = text; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
 }
 
 bool is_varied(struct variation v) { return v.tile || v.warp || v.stages || v.with; }

@@ -49,6 +49,11 @@ void print_definition(char text[FIELDS_TEXT_BYTES], const char *tag, const struc
 bool set_fields(const struct field *fields, void *settings, const char *assignments,
                 struct error *error);
 
+/** Writes `,name=value` for each field that differs, so that set_fields() turns `from` into `to`.
+ */
+void print_changes(char text[FIELDS_TEXT_BYTES], const struct field *fields, const void *from,
+                   const void *to);
+
 /** The text of TILE, WARP, STAGES and WITH. Each is null if it was not given. */
 struct variation {
     const char *tile, *warp, *stages, *with;

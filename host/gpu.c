@@ -15,6 +15,7 @@ enum {
     CAPABILITY_MINOR = 76,
     SHARED_LIMIT = 97,
     HAS_MEMORY_POOLS = 115,
+    STATIC_SHARED_BYTES = 1,
     MAX_DYNAMIC_SHARED_BYTES = 8,
     CUDA_ERROR_OUT_OF_MEMORY = 2,
 };
@@ -36,7 +37,7 @@ struct launch_config {
 
 static struct {
     void *library;
-    const char *missing; /**< a function that the driver lacks */
+    const char *_Atomic missing; /**< a function that the driver lacks */
     int (*init)(unsigned);
     int (*describe_error)(int, const char **);
     int (*current_context)(void **);
@@ -54,6 +55,7 @@ static struct {
     int (*load)(void **, const void *);
     int (*unload)(void *);
     int (*find)(void **, void *, const char *);
+    int (*get_attribute)(int *, int, void *);
     int (*set_attribute)(void *, int, int);
     int (*launch)(const struct launch_config *, void *, void **, void **);
     int (*synchronize)(void *);
@@ -63,7 +65,7 @@ static struct {
 
 void *gpu_function(const char *name) { return cuda.library ? dlsym(cuda.library, name) : NULL; }
 
-static void *required(const char *name)
+void *gpu_required(const char *name)
 {
     void *function = gpu_function(name);
     if (!function)
@@ -71,30 +73,37 @@ static void *required(const char *name)
     return function;
 }
 
+bool gpu_has_required(struct error *error)
+{
+    const char *missing = cuda.missing;
+    return !missing || fail(error, "the NVIDIA driver is too old: it has no %s", missing);
+}
+
 static void open_driver(void)
 {
     cuda.library = dlopen("libcuda.so.1", RTLD_NOW);
-    cuda.init = required("cuInit");
-    cuda.describe_error = required("cuGetErrorString");
-    cuda.current_context = required("cuCtxGetCurrent");
-    cuda.set_context = required("cuCtxSetCurrent");
-    cuda.primary_context = required("cuDevicePrimaryCtxRetain");
-    cuda.context_device = required("cuCtxGetDevice");
-    cuda.name = required("cuDeviceGetName");
-    cuda.attribute = required("cuDeviceGetAttribute");
-    cuda.allocate = required("cuMemAlloc_v2");
-    cuda.release = required("cuMemFree_v2");
-    cuda.allocate_in_order = required("cuMemAllocAsync");
-    cuda.release_in_order = required("cuMemFreeAsync");
-    cuda.copy = required("cuMemcpyAsync");
-    cuda.fill = required("cuMemsetD8Async");
-    cuda.load = required("cuModuleLoadData");
-    cuda.unload = required("cuModuleUnload");
-    cuda.find = required("cuModuleGetFunction");
-    cuda.set_attribute = required("cuFuncSetAttribute");
-    cuda.launch = required("cuLaunchKernelEx");
-    cuda.synchronize = required("cuStreamSynchronize");
-    cuda.encode = required("cuTensorMapEncodeTiled");
+    cuda.init = gpu_required("cuInit");
+    cuda.describe_error = gpu_required("cuGetErrorString");
+    cuda.current_context = gpu_required("cuCtxGetCurrent");
+    cuda.set_context = gpu_required("cuCtxSetCurrent");
+    cuda.primary_context = gpu_required("cuDevicePrimaryCtxRetain");
+    cuda.context_device = gpu_required("cuCtxGetDevice");
+    cuda.name = gpu_required("cuDeviceGetName");
+    cuda.attribute = gpu_required("cuDeviceGetAttribute");
+    cuda.allocate = gpu_required("cuMemAlloc_v2");
+    cuda.release = gpu_required("cuMemFree_v2");
+    cuda.allocate_in_order = gpu_required("cuMemAllocAsync");
+    cuda.release_in_order = gpu_required("cuMemFreeAsync");
+    cuda.copy = gpu_required("cuMemcpyAsync");
+    cuda.fill = gpu_required("cuMemsetD8Async");
+    cuda.load = gpu_required("cuModuleLoadData");
+    cuda.unload = gpu_required("cuModuleUnload");
+    cuda.find = gpu_required("cuModuleGetFunction");
+    cuda.get_attribute = gpu_required("cuFuncGetAttribute");
+    cuda.set_attribute = gpu_required("cuFuncSetAttribute");
+    cuda.launch = gpu_required("cuLaunchKernelEx");
+    cuda.synchronize = gpu_required("cuStreamSynchronize");
+    cuda.encode = gpu_required("cuTensorMapEncodeTiled");
 }
 
 bool gpu_succeeded(int status, const char *doing, struct error *error)
@@ -154,29 +163,42 @@ static void unload(const struct device *gpu, void *module)
     cuda.unload(module);
 }
 
+/** A kernel must opt in to over 48 KiB of shared memory. It does so here once, for all there is. */
 static bool find(const struct device *gpu, void **kernel, void *module, const char *name,
                  struct error *error)
 {
-    (void)gpu;
-    return gpu_succeeded(cuda.find(kernel, module, name), "to find a kernel", error) ||
-           fail_more(error, ", %s", name);
+    int fixed = 0, status = cuda.find(kernel, module, name);
+    if (status == 0)
+        status = cuda.get_attribute(&fixed, STATIC_SHARED_BYTES, *kernel);
+    if (status == 0)
+        status = cuda.set_attribute(*kernel, MAX_DYNAMIC_SHARED_BYTES, gpu->shared_limit - fixed);
+    return gpu_succeeded(status, "to find a kernel", error) || fail_more(error, ", %s", name);
+}
+
+/**
+ * With PDL, blocks are placed while the last kernel's are leaving, wherever there is room first.
+ * Some SMs then get three and others none, which has tripled a GEMM's time. Asking for shared
+ * memory that nothing uses leaves an SM no room for more than its part.
+ */
+static int spread_bytes(const struct device *gpu, struct launch l)
+{
+    enum { MOST_BLOCKS = 8 }; /* an SM's registers seldom hold more */
+    int64_t others = ((int64_t)l.blocks[0] * l.blocks[1] - 1) / gpu->multiprocessors;
+    int too_much_for_more = others < MOST_BLOCKS ? gpu->shared_limit / (int)(others + 2) + 1 : 0;
+    return l.shared_bytes > too_much_for_more ? l.shared_bytes : too_much_for_more;
 }
 
 static bool launch(const struct device *gpu, void *kernel, struct launch l, struct error *error)
 {
+    bool early = l.pdl && gpu->capability >= HOPPER_CAPABILITY;
     struct launch_attribute pdl = {PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
     struct launch_config config = {{l.blocks[0], l.blocks[1], 1},
                                    {l.threads[0], l.threads[1], 1},
-                                   l.shared_bytes,
+                                   early && l.spread ? spread_bytes(gpu, l) : l.shared_bytes,
                                    gpu->stream,
                                    &pdl,
-                                   l.pdl && gpu->capability >= HOPPER_CAPABILITY};
-    int status = 0;
-    if (l.shared_bytes > DEFAULT_SHARED_BYTES)
-        status = cuda.set_attribute(kernel, MAX_DYNAMIC_SHARED_BYTES, l.shared_bytes);
-    if (status == 0)
-        status = cuda.launch(&config, kernel, l.arguments, NULL);
-    return gpu_succeeded(status, "to launch", error);
+                                   early};
+    return gpu_succeeded(cuda.launch(&config, kernel, l.arguments, NULL), "to launch", error);
 }
 
 static bool finish(const struct device *gpu, struct error *error)
@@ -207,8 +229,8 @@ bool gpu_open(struct device *gpu, struct error *error)
     pthread_once(&once, open_driver);
     if (!cuda.library)
         return fail(error, "there is no NVIDIA driver (libcuda.so.1) on this machine");
-    if (cuda.missing)
-        return fail(error, "the NVIDIA driver is too old: it has no %s", cuda.missing);
+    if (!gpu_has_required(error))
+        return false;
 
     void *context = NULL;
     int ordinal = 0;

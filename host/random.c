@@ -10,7 +10,7 @@ static uint64_t random_element(enum type t, enum data data, uint64_t r)
 {
     if (data == SMALL_INTEGERS)
         return bits_of(t, (double)(r % 3) - 1);
-    if (size_of(t) == 1)
+    if (t == S8 || t == U8)
         return r & 0xff;
     if (t == S32) /* small enough that adding a product to it does not overflow */
         return bits_of(t, (double)(r % 2000001) - 1000000);

@@ -7,6 +7,9 @@
  * through n roundings is off by a factor of at most (1 + u)^n, so a sum of such terms is off by at
  * most ((1 + u)^n - 1) times the sum of their magnitudes, in whatever order they were added.
  * The bounds here use 2u, since tensor cores cut toward zero, and the reference itself rounds.
+ *
+ * On fp8, u is so large that such a bound would pass almost anything. There it goes by how large
+ * the running sum really becomes, which is far less than the sum of the terms' magnitudes.
  */
 #pragma once
 #include "../common/matrix.h"
@@ -17,7 +20,9 @@ struct reference_problem {
     struct matrix a, b, c, bias; /**< c is not read if beta is 0; a bias of no rows is none */
     double alpha, beta, low, high;
     enum type acc, compute, out;
-    int roundings; /**< the most that any product goes through in the accumulator type */
+    int roundings;  /**< the most that any product goes through in the accumulator type */
+    int promoted_k; /**< fp8: so many k are summed by the tensor cores, and then in f32; 0 is all */
+    struct matrix scale_a, scale_b; /**< block scales, for runs of that length; or no data */
 };
 
 /** What each element of a result should be, and how far from that it may lie. Both are row-major.

@@ -6,6 +6,7 @@
 
 #include "../05_reduction/split_map.h"
 #include "../common/formats.h"
+#include "../common/problem.h"
 #include "view.h"
 
 #include <inttypes.h>
@@ -36,8 +37,10 @@ static bool copy_call(struct tt_call *call, const struct tt_call *given, struct 
                         "the call sets a field at byte %zu, and release %s knows only the "
                         "first %zu bytes",
                         i, TT_VERSION, sizeof *call);
-    *call = (struct tt_call){0};
-    memcpy(call, given, given->size < sizeof *call ? given->size : sizeof *call);
+    size_t known = given->size < sizeof *call ? given->size : sizeof *call;
+    memcpy(call, given, known);
+    if (known < sizeof *call)
+        memset((char *)call + known, 0, sizeof *call - known);
     return true;
 }
 
@@ -58,8 +61,8 @@ static bool is_either(const char *name, const char *field, int value, const char
 
 static bool read_view(const char *name, struct tt_matrix *v, int64_t batch, struct error *error)
 {
-    if (v->type < TT_F32 || v->type > TT_S32)
-        return fail(error, "%s.type is %d, and must be from TT_F32 (0) to TT_S32 (7)", name,
+    if (v->type < TT_F32 || v->type > TT_E5M2)
+        return fail(error, "%s.type is %d, and must be from TT_F32 (0) to TT_E5M2 (9)", name,
                     v->type);
     if (!is_either(name, ".layout", v->layout, "TT_ROW_MAJOR or TT_COLUMN_MAJOR", error) ||
         !in_range(name, ".rows", v->rows, INT_MAX, error) ||
@@ -120,16 +123,11 @@ static bool read_source(struct tt_call *call, struct error *error)
                 call->d.layout);
 }
 
-bool has_bias(const struct tt_call *call)
-{
-    return call->bias.data || call->bias.rows || call->bias.columns;
-}
-
 /** The bias lies along D's stored rows, and a kernel loads it with the same vectors. */
 static bool read_bias(struct tt_call *call, struct error *error)
 {
     struct tt_matrix *bias = &call->bias, d = call->d;
-    if (!has_bias(call)) {
+    if (!is_given(*bias)) {
         *bias = (struct tt_matrix){0};
         return true;
     }
@@ -147,6 +145,54 @@ static bool read_bias(struct tt_call *call, struct error *error)
     return true;
 }
 
+/** `blocks` is the size that block scales have. */
+static bool read_scale(const char *name, struct tt_matrix *scale, const struct tt_call *call,
+                       struct coord blocks, const char *why, struct error *error)
+{
+    bool per_block = call->scaling == TT_PER_BLOCK;
+    if (!per_block && !is_given(*scale)) {
+        *scale = (struct tt_matrix){0};
+        return true;
+    }
+    if (!is_fp8((enum type)call->a.type))
+        return fail(error,
+                    "%s is set, and must be all zeros: a.type is %s, and only fp8 has scales",
+                    per_block ? "scaling" : name, type_name((enum type)call->a.type));
+    if (!read_view(name, scale, call->batch, error))
+        return false;
+    if (scale->type != TT_F32)
+        return fail(error, "%s.type is %s, and must be f32", name,
+                    type_name((enum type)scale->type));
+    if (scale->batch_stride != 0 && call->batch > 1)
+        return fail(error,
+                    "%s.batch_stride is %" PRId64 ", and must be 0: a batch shares its scales",
+                    name, scale->batch_stride);
+    return per_block ? has_size(name, *scale, blocks.row, blocks.column, why, error)
+                     : has_size(name, *scale, 1, 1, "scaling is TT_PER_TENSOR", error);
+}
+
+static int scale_blocks(int64_t side) { return (int)(round_up(side, SCALE_BLOCK) / SCALE_BLOCK); }
+
+/** Each stored row of D has block scales of its own, and its columns share theirs. */
+static bool read_scales(struct tt_call *call, struct error *error)
+{
+    bool by_rows = call->d.layout == TT_ROW_MAJOR;
+    int m = by_rows ? (int)call->d.rows : scale_blocks(call->d.rows);
+    int n = by_rows ? scale_blocks(call->d.columns) : (int)call->d.columns;
+    int k = scale_blocks(call->a.columns);
+    if (call->scaling == TT_PER_BLOCK && call->fast_accumulation)
+        return fail(error, "fast_accumulation is 1, and must be 0 with TT_PER_BLOCK: sums are "
+                           "scaled as they are promoted");
+    return read_scale("scale_a", &call->scale_a, call, at(m, k),
+                      by_rows ? "one for each 1 x 128 of a, as d is row-major"
+                              : "one for each 128 x 128 of a, as d is column-major",
+                      error) &&
+           read_scale("scale_b", &call->scale_b, call, at(k, n),
+                      by_rows ? "one for each 128 x 128 of b, as d is row-major"
+                              : "one for each 128 x 1 of b, as d is column-major",
+                      error);
+}
+
 static bool read_options(struct tt_call *call, struct error *error)
 {
     if (call->batch == 0 && call->d.batch_stride == 0)
@@ -155,7 +201,11 @@ static bool read_options(struct tt_call *call, struct error *error)
            in_range("slices", "", call->slices, MAX_SLICES, error) &&
            is_either("output", "", call->output, "TT_LINEAR or TT_RELU", error) &&
            is_either("device", "", call->device, "TT_TWIN or TT_GPU", error) &&
-           is_either("split", "", call->split, "TT_PARALLEL or TT_SERIAL", error);
+           is_either("scaling", "", call->scaling, "TT_PER_TENSOR or TT_PER_BLOCK", error) &&
+           is_either("fast_accumulation", "", call->fast_accumulation, "0 or 1", error) &&
+           ((call->split >= TT_PARALLEL && call->split <= TT_STREAM_K) ||
+            fail(error, "split is %d, and must be TT_PARALLEL, TT_SERIAL or TT_STREAM_K",
+                 call->split));
 }
 
 bool read_call(struct tt_call *call, const struct tt_call *given, struct error *error)
@@ -168,18 +218,18 @@ bool read_call(struct tt_call *call, const struct tt_call *given, struct error *
            has_size("b", call->b, call->a.columns, call->b.columns, "a row for each column of a",
                     error) &&
            has_size("d", call->d, call->a.rows, call->b.columns, "the size of a times b", error) &&
-           read_source(call, error) && read_bias(call, error);
+           read_source(call, error) && read_bias(call, error) && read_scales(call, error);
 }
 
 bool check_pointer(const char *name, struct tt_matrix view, struct error *error)
 {
-    int bytes = size_of((enum type)view.type);
     if (is_empty(view))
         return true;
+    int bytes = size_of((enum type)view.type);
     if (!view.data)
         return fail(error, "%s.data is null, and must point to %" PRId64 " x %" PRId64 " elements",
                     name, view.rows, view.columns);
-    return (uintptr_t)view.data % (unsigned)bytes == 0 ||
+    return ((uintptr_t)view.data & (unsigned)(bytes - 1)) == 0 ||
            fail(error, "%s.data is %p, and must be a multiple of %d, the size of an %s element",
                 name, view.data, bytes, type_name((enum type)view.type));
 }
@@ -187,6 +237,8 @@ bool check_pointer(const char *name, struct tt_matrix view, struct error *error)
 bool check_used_views(const struct tt_call *call, view_test *test, struct error *error)
 {
     return test("d", call->d, error) && (call->beta == 0 || test("c", call->c, error)) &&
-           (call->alpha == 0 || (test("a", call->a, error) && test("b", call->b, error))) &&
+           (call->alpha == 0 ||
+            (test("a", call->a, error) && test("b", call->b, error) &&
+             test("scale_a", call->scale_a, error) && test("scale_b", call->scale_b, error))) &&
            test("bias", call->bias, error);
 }

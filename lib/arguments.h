@@ -16,9 +16,6 @@ bool read_call(struct tt_call *call, const struct tt_call *given, struct error *
 bool read_view_like(const char *name, struct tt_matrix *view, struct tt_matrix like, int64_t batch,
                     struct error *error);
 
-/** Whether a call has a bias. */
-bool has_bias(const struct tt_call *call);
-
 /** Whether a view that has elements has an address, aligned for them. */
 bool check_pointer(const char *name, struct tt_matrix view, struct error *error);
 

@@ -13,7 +13,10 @@ struct request {
     enum layout layout_a, layout_b;
     bool bias, relu;
     struct shape shape;
-    int capability; /**< 90 for an H100, and for the twin */
+    int capability;     /**< 90 for an H100, and for the twin */
+    int batch;          /**< how many products; 0 is one */
+    bool promote;       /**< for fp8, as in the policy */
+    enum scales scales; /**< likewise */
 };
 
 /** A kernel, and how to launch it. One slice is no split. */

@@ -4,28 +4,43 @@
  */
 #include "difference.h"
 
-#include "../03_threadblock/owner.h"
-#include "../06_hopper/hopper_map.h"
+#include "../06_hopper/hopper_owner.h"
 #include "../common/host_matrix.h"
 #include "../host/diff.h"
 
 #include <inttypes.h>
 
-/** On Hopper, a cluster's blocks take tiles one above the other, as if they were one block. */
-static struct owner planned_owner(struct policy p, struct shape problem, struct coord element)
+/** The block whose share holds a tile's last K tile. */
+static int finishing_block(struct stream s, int tile)
 {
-    if (p.load_path == NO_LOAD_PATH)
-        return owner_of(p.block, problem, element);
-    struct owner o = owner_of(cluster_policy(p), problem, element);
-    return (struct owner){o.block * p.cluster + o.warp / warp_count(p.block),
-                          o.warp % warp_count(p.block), o.lane, o.index};
+    return tile < s.whole_tiles ? tile % s.blocks
+                                : ((tile - s.whole_tiles + 1) * s.k_tiles - 1) / s.share;
+}
+
+/** Blocks are numbered by their tiles, but for Stream-K's: there it is the one that stores D. */
+static struct owner planned_owner(struct plan plan, struct shape problem, struct coord element)
+{
+    struct policy p = plan.policy;
+    bool hopper = p.load_path != NO_LOAD_PATH;
+    struct owner o =
+        hopper ? hopper_owner_of(p, problem, element) : owner_of(p.block, problem, element);
+    if (plan.split.kind != STREAM_K || plan.split.slices == 1)
+        return o;
+    int cluster = hopper ? p.cluster : 1, blocks = plan.split.slices;
+    struct stream s =
+        hopper ? hopper_stream(p, problem, blocks) : stream_over(p.block, problem, blocks);
+    if (hopper) /* its blocks are persistent */
+        o.block = finishing_block(s, o.block / cluster) * cluster + o.block % cluster;
+    else if (o.block >= s.whole_tiles)
+        o.block = s.whole_tiles + finishing_block(s, o.block);
+    return o;
 }
 
 /** `first` is a position in the product that the kernel computes, which may be the transpose. */
 static void locate(const struct job *job, int64_t member, struct coord first,
                    struct tt_difference *found)
 {
-    struct owner owner = planned_owner(job->plan.policy, shape_of(job_problem(job, member)), first);
+    struct owner owner = planned_owner(job->plan, shape_of(job_problem(job)), first);
     struct coord c = as_stored((enum layout)job->call.d.layout, first);
     *found = (struct tt_difference){0,           member,     c.row,      c.column,
                                     owner.block, owner.warp, owner.lane, owner.index};
@@ -37,17 +52,18 @@ static bool explain(const struct job *job, struct tt_matrix other, struct tt_dif
     struct matrix d = matrix_of(job->call.d, found.batch);
     struct coord c = at((int)found.row, (int)found.column);
     char ours[ELEMENT_TEXT_BYTES], theirs[ELEMENT_TEXT_BYTES];
+    const char *policy = policy_text_of(job, error);
     fail(error, "D(%d, %d)", c.row, c.column);
     if (job->call.batch > 1)
         fail_more(error, " of product %" PRId64, found.batch);
-    return fail_more(error,
-                     " is %s, and the other has %s. %" PRId64 " of %" PRId64
-                     " elements differ. In %s, that one "
-                     "belongs to block %d, warp %d, lane %d, accumulator %d.",
-                     describe_element(ours, d.type, matrix_get(d, c)),
-                     describe_element(theirs, d.type, matrix_get(matrix_of(other, found.batch), c)),
-                     found.count, job->call.batch * d.rows * d.columns, job->plan.policy.name,
-                     found.block, found.warp, found.lane, found.accumulator);
+    return fail_more(
+        error,
+        " is %s, and the other has %s. %" PRId64 " of %" PRId64 " elements differ. In %s, that one "
+        "belongs to block %d, warp %d, lane %d, accumulator %d.",
+        describe_element(ours, d.type, matrix_get(d, c)),
+        describe_element(theirs, d.type, matrix_get(matrix_of(other, found.batch), c)), found.count,
+        job->call.batch * d.rows * d.columns, policy ? policy : job->plan.policy.name, found.block,
+        found.warp, found.lane, found.accumulator);
 }
 
 bool same_as_result(const struct job *job, struct tt_matrix other, struct tt_difference *found,

@@ -5,90 +5,73 @@
 #include "job.h"
 
 #include "../common/formats.h"
+#include "../host/toolkit.h"
 #include "arguments.h"
-#include "cpu_plan.h"
+#include "hopper_choice.h"
+#include "kept_plans.h"
 #include "overlap.h"
-
-#include <stdio.h>
-
-static bool is_transposed(const struct job *job) { return job->call.d.layout == TT_COLUMN_MAJOR; }
+#include "policy_text.h"
 
 bool job_is_empty(const struct job *job) { return job->call.batch == 0 || is_empty(job->call.d); }
 
-struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member)
-{
-    return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
-}
-
-struct problem job_problem(const struct job *job, int64_t member)
+struct problem job_problem(const struct job *job)
 {
     const struct tt_call *call = &job->call;
     enum type compute = job->plan.policy.epilogue.compute;
-    return (struct problem){.a = as_planned(job, is_transposed(job) ? call->b : call->a, member),
-                            .b = as_planned(job, is_transposed(job) ? call->a : call->b, member),
-                            .c = as_planned(job, call->c, member),
-                            .d = as_planned(job, call->d, member),
-                            .bias = as_planned(job, call->bias, member),
+    bool swap = is_transposed(job);
+    struct tt_matrix a = swap ? call->b : call->a, b = swap ? call->a : call->b;
+    return (struct problem){.a = as_planned(job, a, 0),
+                            .b = as_planned(job, b, 0),
+                            .c = as_planned(job, call->c, 0),
+                            .d = as_planned(job, call->d, 0),
+                            .bias = as_planned(job, call->bias, 0),
                             .alpha = {bits_of(compute, call->alpha), NULL},
                             .beta = {bits_of(compute, call->beta), NULL},
-                            .threshold = bits_of(compute, call->threshold)};
+                            .threshold = bits_of(compute, call->threshold),
+                            .batch = {(int)call->batch, a.batch_stride, b.batch_stride,
+                                      call->c.batch_stride, call->d.batch_stride,
+                                      call->bias.batch_stride},
+                            .scale_a = as_planned(job, swap ? call->scale_b : call->scale_a, 0),
+                            .scale_b = as_planned(job, swap ? call->scale_a : call->scale_b, 0)};
 }
 
-static struct request request_of(const struct job *job, int capability)
+struct request request_of(const struct job *job, int capability)
 {
-    struct problem q = job_problem(job, 0);
-    return (struct request){.in = q.a.type,
-                            .out = q.d.type,
-                            .layout_a = q.a.layout,
-                            .layout_b = q.b.layout,
-                            .bias = has_bias(&job->call),
-                            .relu = job->call.output == TT_RELU,
-                            .shape = shape_of(q),
-                            .capability = capability};
+    const struct tt_call *call = &job->call;
+    struct matrix a = as_planned(job, is_transposed(job) ? call->b : call->a, 0);
+    struct matrix b = as_planned(job, is_transposed(job) ? call->a : call->b, 0);
+    enum scales scales = call->scaling == TT_PER_BLOCK ? BLOCK_SCALES : TENSOR_SCALES;
+    return (struct request){.in = a.type,
+                            .out = (enum type)call->d.type,
+                            .layout_a = a.layout,
+                            .layout_b = b.layout,
+                            .bias = is_given(call->bias),
+                            .relu = call->output == TT_RELU,
+                            .shape = {a.rows, b.columns, a.columns},
+                            .capability = capability,
+                            .batch = (int)call->batch,
+                            .promote = is_fp8(a.type) && !call->fast_accumulation,
+                            .scales = is_fp8(a.type) ? scales : NO_SCALES};
 }
 
-/** The settings in a text such as "mma_f16,stages=3". */
-static const char *settings_in(const char *text) { return text + strcspn(text, ","); }
-
-/** Finds the policy that such a text names, and sees that its settings can be read. */
-static bool read_policy(const char *text, struct policy *p, struct error *error)
+const char *policy_text_of(const struct job *job, struct error *error)
 {
-    char name[64];
-    struct policy scratch = {0};
-    snprintf(name, sizeof name, "%s", text);
-    name[strcspn(name, ",")] = 0;
-    if (strcmp(name, cpu_f32.name) == 0)
-        *p = cpu_f32;
-    else if (!find_any_policy(name, p, error))
-        return false;
-    return set_fields(policy_fields, &scratch, settings_in(text), error);
+    return lasting_policy_text(job->plan.policy, request_of(job, job->capability), error);
 }
 
-/** A named policy keeps its operator, its sums and its tiles. The rest follows the call. */
-static bool fit_policy(struct policy *p, const char *text, struct request r, struct error *error)
-{
-    if (p->block.warp.in != r.in)
-        return fail(error, "a.type is %s, and must be %s", type_name(r.in),
-                    type_name(p->block.warp.in));
-    if (!adapt_policy(p, r, error))
-        return false;
-    struct policy fitted = *p;
-    if (!vary_any_policy(p, (struct variation){.with = settings_in(text)}, error))
-        return false;
-    return (p->block.warp.in == r.in && p->epilogue.out == r.out &&
-            p->block.warp.layout_a == r.layout_a && p->block.warp.layout_b == r.layout_b &&
-            p->epilogue.bias == r.bias && p->epilogue.output == fitted.epilogue.output) ||
-           fail(error, "in, out, the layouts, bias and output come from the call");
-}
+_Static_assert(TT_PARALLEL == (int)PARALLEL && TT_SERIAL == (int)SERIAL &&
+                   TT_STREAM_K == (int)STREAM_K,
+               "the public numbers cannot change: add new kinds at the end of enum split_kind");
 
 /** Gives a plan the caller's split, if there is one. */
 static bool apply_split(const struct tt_call *call, struct plan *plan, struct error *error)
 {
     if (call->slices > 0)
-        plan->split = (struct split){call->split == TT_SERIAL ? SERIAL : PARALLEL, call->slices};
+        plan->split = (struct split){(enum split_kind)call->split, call->slices};
     const struct kernel_kind *kind = plan_kind(*plan);
     if (!kind)
-        return fail(error, "split is TT_SERIAL, and must be TT_PARALLEL");
+        return fail(error, "split is %s, and must be TT_PARALLEL",
+                    call->split == TT_SERIAL ? "TT_SERIAL" : "TT_STREAM_K");
     return plan->split.slices == 1 || accepted(kind->rules(plan->policy), error);
 }
 
@@ -99,6 +82,10 @@ static bool choose_for_split(const struct tt_call *call, struct request r, struc
         return false;
     if (apply_split(call, plan, error))
         return true;
+    if (hopper_base_policy(r, &plan->policy, error) && apply_split(call, plan, error))
+        return true;  /* the chosen tile had no room for a slice's sums */
+    if (is_fp8(r.in)) /* no other layer has it */
+        return false;
     r.capability = min_of(r.capability, 80); /* without layer 6, whose splits are fewer */
     return choose_plan(r, plan, error) && apply_split(call, plan, error);
 }
@@ -115,6 +102,15 @@ static enum tt_status unsupported(const struct job *job, struct request r, struc
     return TT_UNSUPPORTED;
 }
 
+/** Field by field, since the padding may hold anything, and the name makes no code. */
+static uint64_t digest_of(const struct policy *p)
+{
+    uint64_t digest = 0;
+    for (const struct field *f = policy_fields; f->name; f++)
+        digest = digest_bytes(digest, (const char *)p + f->offset, f->size);
+    return digest;
+}
+
 static enum tt_status make_plan(struct job *job, struct request request, struct error *error)
 {
     const struct tt_call *call = &job->call;
@@ -126,6 +122,7 @@ static enum tt_status make_plan(struct job *job, struct request request, struct 
                            !apply_split(call, plan, error)
                      : !choose_for_split(call, request, plan, error))
         return unsupported(job, request, error);
+    job->digest = digest_of(&plan->policy);
     job->needs = kind_needs(plan_kind(*plan), plan->policy);
     if (!has_instructions(capability, job->needs)) {
         fail(error, "the GPU's capability is %d, and must be %s%d", capability,
@@ -140,53 +137,33 @@ static enum tt_status make_plan(struct job *job, struct request request, struct 
     return TT_OK;
 }
 
-/** All that a plan depends on. It has no padding, so two can be compared as bytes. */
-struct plan_key {
-    enum type in, out;
-    enum layout layout_a, layout_b;
-    int bias, bias_type, relu, capability, slices, split, is_named;
-    struct shape shape;
-    char policy[64];
-};
-
-/** Returns false if the policy's text is too long to keep. */
-static bool key_of(struct plan_key *key, const struct tt_call *call, struct request r)
+/** A kernel would ignore scales that its policy does not have, or read beyond them. */
+static bool takes_scales(const struct job *job, struct request r, struct error *error)
 {
-    *key = (struct plan_key){
-        r.in,   r.out,        r.layout_a,   r.layout_b,  r.bias,         call->bias.type,
-        r.relu, r.capability, call->slices, call->split, !!call->policy, r.shape,
-        ""};
-    return !call->policy || memccpy(key->policy, call->policy, 0, sizeof key->policy);
+    static const char *const words[] = {"no scales", "TT_PER_TENSOR scales", "TT_PER_BLOCK scales"};
+    enum scales own = job->plan.policy.scales;
+    bool none =
+        r.scales != BLOCK_SCALES && !is_given(job->call.scale_a) && !is_given(job->call.scale_b);
+    return own == r.scales || (own == NO_SCALES && none) ||
+           fail(error, "it takes %s, and the call has %s", words[own],
+                words[none ? NO_SCALES : r.scales]);
 }
-
-/* Choosing takes longer than a product of 64^3 does on a CPU, and programs repeat their calls. So
- * each thread keeps its last few plans. */
-enum { KEPT_PLANS = 8 };
-
-static _Thread_local struct kept_plan {
-    struct plan_key key; /**< in an unused one, a capability of 0 matches no call */
-    struct plan plan;
-    struct needs needs;
-} kept_plans[KEPT_PLANS];
-static _Thread_local unsigned plans_made;
 
 enum tt_status plan_job(struct job *job, int capability, struct error *error)
 {
     struct plan_key key;
-    job->plan = (struct plan){.split = {PARALLEL, 1}};
     struct request request = request_of(job, capability);
-    if (!key_of(&key, &job->call, request))
-        return make_plan(job, request, error);
-    for (const struct kept_plan *kept = kept_plans; kept < kept_plans + KEPT_PLANS; kept++) {
-        if (memcmp(&kept->key, &key, sizeof key) == 0) {
-            job->plan = kept->plan, job->needs = kept->needs;
-            return TT_OK;
-        }
+    bool can_keep = key_of(&key, &job->call, request);
+    job->capability = capability;
+    if (!can_keep || !recall_plan(&key, job)) {
+        job->plan = (struct plan){.split = {PARALLEL, 1}};
+        enum tt_status status = make_plan(job, request, error);
+        if (status != TT_OK)
+            return status;
+        if (can_keep)
+            keep_plan(&key, job);
     }
-    enum tt_status status = make_plan(job, request, error);
-    if (status == TT_OK)
-        kept_plans[plans_made++ % KEPT_PLANS] = (struct kept_plan){key, job->plan, job->needs};
-    return status;
+    return takes_scales(job, request, error) ? TT_OK : unsupported(job, request, error);
 }
 
 /** C may be D itself, as the thread that writes an element has already read it. */
@@ -201,22 +178,25 @@ bool needs_buffer(const struct job *job)
     const struct tt_call *call = &job->call;
     struct tt_matrix d = call->d;
     return d.data && ((call->alpha != 0 && (views_overlap(call->a, d, call->batch) ||
-                                            views_overlap(call->b, d, call->batch))) ||
+                                            views_overlap(call->b, d, call->batch) ||
+                                            views_overlap(call->scale_a, d, call->batch) ||
+                                            views_overlap(call->scale_b, d, call->batch))) ||
                       (!is_in_place(call) && views_overlap(call->c, d, call->batch)) ||
                       views_overlap(call->bias, d, call->batch));
 }
 
-struct matrix buffered_result(const struct job *job, char *buffer, int64_t member)
+struct problem into_buffer(struct problem q, char *buffer)
 {
-    struct matrix m = packed_like(as_planned(job, job->call.d, 0));
-    m.data = buffer ? buffer + member * packed_bytes(m) : NULL;
-    return m;
+    q.d = packed_like(q.d);
+    q.d.data = buffer;
+    q.batch.d = packed_bytes(q.d) / size_of(q.d.type);
+    return q;
 }
 
 size_t buffer_bytes(const struct job *job)
 {
     size_t bytes, too_many = SIZE_MAX / 4; /* allocation fails, and adding to it cannot wrap */
-    int64_t each = packed_bytes(buffered_result(job, NULL, 0));
+    int64_t each = packed_bytes(packed_like(as_planned(job, job->call.d, 0)));
     return __builtin_mul_overflow(each, job->call.batch, &bytes) || bytes > too_many ? too_many
                                                                                      : bytes;
 }

@@ -18,25 +18,42 @@ struct job {
     struct tt_call call;
     struct plan plan;
     struct needs needs; /**< the plan's */
+    uint64_t digest;    /**< of its policy, by which its kernels are found */
+    int capability;     /**< of the GPU that the plan is for */
 };
 
 /** Makes job->plan and job->needs, for a GPU of this capability. */
 enum tt_status plan_job(struct job *job, int capability, struct error *error);
 
+/** What a job asks of the choice of plan. */
+struct request request_of(const struct job *job, int capability);
+
+/** The text that names the job's policy, with its settings. Never freed; null if that fails. */
+const char *policy_text_of(const struct job *job, struct error *error);
+
 /** Whether there is nothing to write. */
 bool job_is_empty(const struct job *job);
 
-/** A matrix of the call as the layers see it: transposed, if D is column-major. */
-struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member);
+/** Whether D is column-major, so that the layers compute its transpose. */
+static inline bool is_transposed(const struct job *job)
+{
+    return job->call.d.layout == TT_COLUMN_MAJOR;
+}
 
-/** One product of the batch. */
-struct problem job_problem(const struct job *job, int64_t member);
+/** A matrix of the call as the layers see it. */
+static inline struct matrix as_planned(const struct job *job, struct tt_matrix view, int64_t member)
+{
+    return is_transposed(job) ? transposed(matrix_of(view, member)) : matrix_of(view, member);
+}
+
+/** The whole batch, as the layers see it. */
+struct problem job_problem(const struct job *job);
 
 /** Whether writing D would spoil an input. Then the results wait in a buffer until all are done. */
 bool needs_buffer(const struct job *job);
 
-/** One member's place in such a buffer. With no memory, it is just the shape of one. */
-struct matrix buffered_result(const struct job *job, char *buffer, int64_t member);
+/** A problem whose results go to such a buffer, packed, one after another. */
+struct problem into_buffer(struct problem q, char *buffer);
 
 /** The size of that buffer. */
 size_t buffer_bytes(const struct job *job);

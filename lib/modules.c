@@ -6,7 +6,6 @@
 
 #include "../policies/variation.h"
 #include "cache.h"
-#include "job.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -15,11 +14,13 @@
 static const struct kernel_file repack_file = {.source = "03_threadblock/repack.cu",
                                                .kernels = {"pack", "unpack"}};
 
-/** One unit's kernels, in one context. */
+/** One file's kernels, for one policy, in one context. */
 struct module {
     const struct module *older;
     uint64_t context;
-    struct unit unit;
+    bool ptx;
+    const struct kernel_file *file;
+    uint64_t policy; /**< its digest; 0 for a file that has none */
     void *main, *second;
 };
 
@@ -44,21 +45,23 @@ static struct unit unit_of(struct kernel_file file, const struct policy *policy,
     return unit;
 }
 
-static const struct module *find_module(uint64_t context, const struct unit *unit)
+static const struct module *find_module(const struct module *like)
 {
     const struct module *m = newest;
-    while (m && (m->context != context || m->unit.ptx != unit->ptx ||
-                 strcmp(m->unit.text, unit->text) != 0))
+    while (m && (m->policy != like->policy || m->file != like->file ||
+                 m->context != like->context || m->ptx != like->ptx))
         m = m->older;
     return m;
 }
 
 static enum tt_status load_module(struct module *m, const struct device *device,
-                                  struct kernel_file file, struct error *error)
+                                  const struct policy *policy, struct error *error)
 {
+    struct kernel_file file = *m->file;
+    struct unit unit = unit_of(file, policy, device->capability, m->ptx);
     struct image image;
     void *handle = NULL;
-    enum tt_status status = obtain_image(&image, &m->unit, false, error);
+    enum tt_status status = obtain_image(&image, &unit, false, error);
     if (status != TT_OK)
         return status;
     bool ok =
@@ -75,19 +78,20 @@ static enum tt_status load_module(struct module *m, const struct device *device,
 
 /** Threads that miss at the same moment each load a copy, which costs only a little memory. */
 static enum tt_status get_module(const struct module **found, const struct target *target,
-                                 struct kernel_file file, const struct policy *policy,
+                                 const struct kernel_file *file, const struct job *job,
                                  struct error *error)
 {
-    struct unit unit = unit_of(file, policy, target->device.capability, target->wants_ptx);
-    if ((*found = find_module(target->context, &unit)))
+    struct module wanted = {
+        newest, target->context, target->replaced, file, job ? job->digest : 0, NULL, NULL};
+    if ((*found = find_module(&wanted)))
         return TT_OK;
     struct module *m = malloc(sizeof *m);
     if (!m) {
         out_of_memory(error);
         return TT_OUT_OF_MEMORY;
     }
-    *m = (struct module){newest, target->context, unit, NULL, NULL};
-    enum tt_status status = load_module(m, &target->device, file, error);
+    *m = wanted;
+    enum tt_status status = load_module(m, &target->device, job ? &job->plan.policy : NULL, error);
     if (status != TT_OK) {
         free(m);
         return status;
@@ -98,13 +102,13 @@ static enum tt_status get_module(const struct module **found, const struct targe
     return TT_OK;
 }
 
-enum tt_status load_kernels(struct kernels *kernels, const struct target *target, struct plan plan,
-                            struct error *error)
+enum tt_status load_kernels(struct kernels *kernels, const struct target *target,
+                            const struct job *job, struct error *error)
 {
     const struct module *gemm, *repack;
-    enum tt_status status = get_module(&gemm, target, plan_kind(plan)->file, &plan.policy, error);
+    enum tt_status status = get_module(&gemm, target, &plan_kind(job->plan)->file, job, error);
     if (status == TT_OK &&
-        (status = get_module(&repack, target, repack_file, NULL, error)) == TT_OK)
+        (status = get_module(&repack, target, &repack_file, NULL, error)) == TT_OK)
         *kernels = (struct kernels){gemm->main, gemm->second, repack->main, repack->second};
     return status;
 }

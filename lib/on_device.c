@@ -4,27 +4,32 @@
  */
 #include "on_device.h"
 
-#include "../03_threadblock/repacking.h"
+#include "../04_epilogue/operands.h"
+#include "../host/random.h"
+#include "kept_sizes.h"
 #include "modules.h"
+#include "scratch.h"
 
 /** What struct device promises of an allocation, and what cudaMalloc() gives. */
 enum { ALIGNMENT = 256 };
 
+/** Far more than any GPU has. A few such sizes still add up without wrapping. */
+#define MOST_WORKSPACE_BYTES ((size_t)1 << 56)
+
 /** A device whose allocations are cut from one piece of memory, and are never freed singly. */
 struct arena {
     uintptr_t base;
-    size_t used, most;
+    size_t used, room;
 };
 
 static bool cut(const struct device *device, char **memory, size_t bytes, struct error *error)
 {
     struct arena *arena = device->context;
-    if (bytes > SIZE_MAX / 4 || arena->used > SIZE_MAX / 4)
-        return fail_as(error, OUT_OF_MEMORY,
-                       "out of memory: the workspace would be larger than any GPU");
+    if (bytes > arena->room - arena->used)
+        return fail_as(error, OUT_OF_MEMORY, "out of memory: the workspace would be over %zu bytes",
+                       arena->room);
     *memory = (char *)(arena->base + arena->used);
     arena->used += (size_t)round_up((int64_t)bytes, ALIGNMENT);
-    arena->most = arena->used > arena->most ? arena->used : arena->most;
     return true;
 }
 
@@ -50,44 +55,75 @@ static bool skip_tensor(const struct device *device, void *map, struct tensor_la
     return true;
 }
 
-static bool queue_members(const struct job *job, struct device device,
-                          const struct kernels *kernels, struct arena *arena, struct error *error)
+/** A job, as the launcher takes it. */
+struct task {
+    struct gemm_run run;
+    size_t buffer_bytes; /**< 0 if the results go straight to D */
+};
+
+static void make_task(struct task *task, const struct job *job)
+{
+    task->run = planned_run(job->plan, job_problem(job));
+    task->run.legal = true;
+    task->buffer_bytes = needs_buffer(job) ? buffer_bytes(job) : 0;
+}
+
+static bool queue_task(const struct task *task, struct device device, const struct kernels *kernels,
+                       struct arena *arena, struct error *error)
 {
     device.context = arena;
     device.allocate = cut;
     device.release = keep;
-    char *buffer = NULL;
-    if (needs_buffer(job) && !cut(&device, &buffer, buffer_bytes(job), error))
-        return false;
+    if (task->buffer_bytes == 0)
+        return launch_gemm(&device, kernels, task->run, error);
 
-    size_t after_buffer = arena->used;
-    for (int64_t member = 0; member < job->call.batch; member++) {
-        struct problem q = job_problem(job, member);
-        if (buffer)
-            q.d = buffered_result(job, buffer, member);
-        arena->used = after_buffer; /* the stream runs the members in order, so they can share */
-        if (!launch_gemm(&device, kernels, planned_run(job->plan, q), error))
-            return false;
-    }
     struct repacking repacking = {.device = &device, .kernels = kernels, .error = error};
-    for (int64_t member = 0; buffer && member < job->call.batch; member++)
-        if (!unpack_output(&repacking, buffered_result(job, buffer, member),
-                           as_planned(job, job->call.d, member)))
-            return false;
-    return true;
+    struct gemm_run run = task->run;
+    char *buffer = NULL;
+    if (!cut(&device, &buffer, task->buffer_bytes, error))
+        return false;
+    run.q = into_buffer(run.q, buffer);
+    return launch_gemm(&device, kernels, run, error) &&
+           unpack_batch(&repacking, operands_of(run.q).d, operands_of(task->run.q).d);
 }
 
-enum tt_status measure_workspace(const struct job *job, const struct target *target, size_t *bytes,
-                                 struct error *error)
+static enum tt_status rehearse(const struct task *task, const struct target *target, size_t *bytes,
+                               struct error *error)
 {
     struct device rehearsal = target->device;
     rehearsal.clear = skip_clear;
     rehearsal.launch = skip_launch;
     rehearsal.describe_tensor = skip_tensor;
-    struct arena arena = {ALIGNMENT, 0, 0}; /* any aligned address but null */
-    bool ok = queue_members(job, rehearsal, &(struct kernels){0}, &arena, error);
-    *bytes = arena.most;
+    struct arena arena = {ALIGNMENT, 0, MOST_WORKSPACE_BYTES}; /* any aligned address but null */
+    rehearsal.kept_flags = task->run.kind->has_flags ? (char *)arena.base : NULL;
+    bool ok = queue_task(task, rehearsal, &(struct kernels){0}, &arena, error);
+    *bytes = arena.used;
     return ok ? TT_OK : memory_or(TT_UNSUPPORTED, error);
+}
+
+enum tt_status measure_workspace(const struct job *job, const struct target *target, size_t *bytes,
+                                 struct error *error)
+{
+    struct task task;
+    make_task(&task, job);
+    return rehearse(&task, target, bytes, error);
+}
+
+/** The same, but a call that is like an earlier one is not rehearsed. */
+static enum tt_status recall_workspace(const struct job *job, const struct task *task,
+                                       const struct target *target, size_t *bytes,
+                                       struct error *error)
+{
+    uint64_t digest = mix(job->digest ^ (uintptr_t)task->run.kind);
+    digest =
+        mix(digest ^ ((uint64_t)task->run.slices << 32 | (uint64_t)target->device.multiprocessors));
+    digest = digest_problem(mix(digest ^ task->buffer_bytes), &task->run);
+    if (recall_size(digest, bytes))
+        return TT_OK;
+    enum tt_status status = rehearse(task, target, bytes, error);
+    if (status == TT_OK)
+        keep_size(digest, *bytes);
+    return status;
 }
 
 static bool check_workspace(const struct tt_call *call, size_t bytes, struct error *error)
@@ -95,33 +131,49 @@ static bool check_workspace(const struct tt_call *call, size_t bytes, struct err
     if ((uintptr_t)call->workspace % ALIGNMENT != 0)
         return fail(error, "workspace is %p, and must be a multiple of %d", call->workspace,
                     ALIGNMENT);
-    return call->workspace_bytes >= bytes ||
-           fail(error, "workspace_bytes is %zu, and must be at least %zu, as tt_describe() says",
-                call->workspace_bytes, bytes);
+    if (call->workspace_bytes < bytes)
+        return fail(error,
+                    "workspace_bytes is %zu, and must be at least %zu, as tt_describe() says",
+                    call->workspace_bytes, bytes);
+    return bytes == 0 || check_address("workspace", "", call->workspace, error);
+}
+
+static enum tt_status queue_job(const struct job *job, const struct task *task,
+                                const struct target *target, size_t bytes, struct error *error)
+{
+    char *given = job->call.workspace;
+    struct kernels kernels;
+    enum tt_status status = load_kernels(&kernels, target, job, error);
+    if (status != TT_OK)
+        return status;
+
+    struct scratch scratch = {.bytes = given ? 0 : bytes, .has_flags = task->run.kind->has_flags};
+    if (!take_scratch(&scratch, target, error)) {
+        if (error->code == OUT_OF_MEMORY)
+            fail_more(error, ". The call needs a workspace of %zu bytes", bytes);
+        return memory_or(TT_GPU_FAILED, error);
+    }
+    struct device device = target->device;
+    struct arena arena = {(uintptr_t)(given ? given : scratch.workspace), 0, bytes};
+    device.kept_flags = scratch.flags;
+    bool ok = queue_task(task, device, &kernels, &arena, error);
+    return_scratch(&scratch, target);
+    return ok ? TT_OK : memory_or(TT_GPU_FAILED, error);
 }
 
 enum tt_status run_on_device(const struct job *job, const struct target *target,
                              struct error *error)
 {
-    const struct device *device = &target->device;
-    struct kernels kernels;
+    struct task task;
     size_t bytes;
-    enum tt_status status = measure_workspace(job, target, &bytes, error);
+    make_task(&task, job);
+    enum tt_status status = recall_workspace(job, &task, target, &bytes, error);
     if (status != TT_OK)
         return status;
     if (job->call.workspace && !check_workspace(&job->call, bytes, error))
         return TT_INVALID_ARGUMENT;
-    if ((status = load_kernels(&kernels, target, job->plan, error)) != TT_OK)
-        return status;
-
-    char *managed = NULL;
-    if (!job->call.workspace && bytes > 0 && !device->allocate(device, &managed, bytes, error)) {
-        fail_more(error, ". The call needs a workspace of %zu bytes", bytes);
-        return memory_or(TT_GPU_FAILED, error);
-    }
-    struct arena arena = {(uintptr_t)(managed ? managed : job->call.workspace), 0, 0};
-    bool ok = queue_members(job, *device, &kernels, &arena, error);
-    if (managed)
-        device->release(device, managed);
-    return ok ? TT_OK : memory_or(TT_GPU_FAILED, error);
+    int mode = relax_capture_mode(target);
+    status = queue_job(job, &task, target, bytes, error);
+    restore_capture_mode(target, mode);
+    return status;
 }

@@ -13,6 +13,6 @@
 enum tt_status measure_workspace(const struct job *job, const struct target *target, size_t *bytes,
                                  struct error *error);
 
-/** Queues every member of a job that is not empty, one after another. */
+/** Queues a job that is not empty. */
 enum tt_status run_on_device(const struct job *job, const struct target *target,
                              struct error *error);

@@ -8,13 +8,11 @@
 
 #include <stdlib.h>
 
-static bool compute_members(const struct job *job, char *buffer, struct error *error)
+static bool compute_members(struct plan plan, struct problem q, struct error *error)
 {
-    for (int64_t member = 0; member < job->call.batch; member++) {
-        struct problem q = job_problem(job, member);
-        if (buffer)
-            q.d = buffered_result(job, buffer, member);
-        if (!legal_plan_cpu(job->plan, q, error))
+    for (int member = 0; member < member_count(q); member++) {
+        struct gemm_run run = planned_run(plan, member_of(q, member));
+        if (!legal_run_cpu(&plan, &run, error))
             return false;
     }
     return true;
@@ -27,20 +25,34 @@ static void copy_rows(struct matrix to, struct matrix from)
                (size_t)to.columns * (size_t)size_of(to.type));
 }
 
+/** A small product takes less time than a dozen copies of its problem would, so this makes none. */
+static bool compute_in_place(const struct job *job, struct error *error)
+{
+    struct gemm_run run; /* check_problem() reads no other field */
+    run.kind = plan_kind(job->plan), run.p = job->plan.policy, run.slices = job->plan.split.slices;
+    run.q = job_problem(job);
+    return legal_run_cpu(&job->plan, &run, error);
+}
+
+static bool compute_in_buffer(const struct job *job, struct error *error)
+{
+    char *buffer = malloc(buffer_bytes(job));
+    if (!buffer)
+        return fail_as(error, OUT_OF_MEMORY,
+                       "out of memory: the results need a buffer of %zu bytes", buffer_bytes(job));
+    struct problem q = job_problem(job), computed = into_buffer(q, buffer);
+    bool ok = compute_members(job->plan, computed, error);
+    for (int member = 0; ok && member < member_count(q); member++)
+        copy_rows(member_of(q, member).d, member_of(computed, member).d);
+    free(buffer);
+    return ok;
+}
+
 enum tt_status run_on_twin(const struct job *job, struct error *error)
 {
     /* A product allocates before it writes, but a batch's second could fail after its first wrote.
      */
     bool buffered = job->call.batch > 1 || needs_buffer(job);
-    char *buffer = buffered ? malloc(buffer_bytes(job)) : NULL;
-    if (buffered && !buffer) {
-        fail_as(error, OUT_OF_MEMORY, "out of memory: the results need a buffer of %zu bytes",
-                buffer_bytes(job));
-        return TT_OUT_OF_MEMORY;
-    }
-    bool ok = compute_members(job, buffer, error);
-    for (int64_t member = 0; ok && buffer && member < job->call.batch; member++)
-        copy_rows(as_planned(job, job->call.d, member), buffered_result(job, buffer, member));
-    free(buffer);
+    bool ok = buffered ? compute_in_buffer(job, error) : compute_in_place(job, error);
     return ok ? TT_OK : memory_or(TT_UNSUPPORTED, error);
 }

@@ -44,7 +44,7 @@ static bool footprints_overlap(struct footprint x, struct footprint y)
 {
     int64_t first = x.begin - y.begin;
     if (!meets(y, first, first + (x.members - 1) * x.member_stride + member_span(x)))
-        return false; /* the usual case, which needs no walk over x's rows */
+        return false; /* all of x lies in a gap of y */
     for (int64_t member = 0; member < x.members; member++) {
         for (int64_t row = 0; row < x.rows; row++) {
             int64_t begin = first + member * x.member_stride + row * x.row_stride;
@@ -55,10 +55,9 @@ static bool footprints_overlap(struct footprint x, struct footprint y)
     return false;
 }
 
-bool views_overlap(struct tt_matrix x, struct tt_matrix y, int64_t batch)
+bool rows_overlap(struct tt_matrix x, struct tt_matrix y, int64_t batch)
 {
-    return batch > 0 && !is_empty(x) && !is_empty(y) &&
-           footprints_overlap(footprint_of(x, batch), footprint_of(y, batch));
+    return footprints_overlap(footprint_of(x, batch), footprint_of(y, batch));
 }
 
 bool overlaps_itself(struct tt_matrix v, int64_t batch)

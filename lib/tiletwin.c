@@ -31,7 +31,7 @@ static enum tt_status ended(enum tt_status status)
     return status;
 }
 
-static bool is_given(const char *name, const void *pointer, const char *type)
+static bool is_not_null(const char *name, const void *pointer, const char *type)
 {
     return pointer || fail(&error, "%s is null, and must point to a struct %s", name, type);
 }
@@ -87,15 +87,18 @@ enum tt_status tt_describe(const struct tt_call *call, struct tt_plan *plan)
     struct job job;
     struct target target;
     size_t bytes = 0;
-    if (!read_call(&job.call, call, &error) || !is_given("plan", plan, "tt_plan"))
+    if (!read_call(&job.call, call, &error) || !is_not_null("plan", plan, "tt_plan"))
         return TT_INVALID_ARGUMENT;
     enum tt_status status = plan_for_device(&job, &target);
     if (status == TT_OK && job.call.device == TT_GPU)
         status = measure_workspace(&job, &target, &bytes, &error);
-    if (status == TT_OK)
-        *plan = (struct tt_plan){job.plan.policy.name,
-                                 job.plan.split.kind == SERIAL ? TT_SERIAL : TT_PARALLEL,
-                                 job.plan.split.slices, bytes};
+    if (status != TT_OK)
+        return status;
+    const char *text = job.call.policy ? job.plan.policy.name : policy_text_of(&job, &error);
+    if (!text)
+        return memory_or(TT_UNSUPPORTED, &error);
+    struct split split = job.plan.split;
+    *plan = (struct tt_plan){text, (int32_t)split.kind, split.slices, bytes};
     return ended(status);
 }
 
@@ -108,7 +111,12 @@ static enum tt_status load_now(struct job *job)
     enum tt_status status = plan_for_device(job, &target);
     if (status == TT_OK) /* the rehearsal refuses whatever the launch would */
         status = measure_workspace(job, &target, &bytes, &error);
-    return status == TT_OK ? load_kernels(&kernels, &target, job->plan, &error) : status;
+    if (status != TT_OK)
+        return status;
+    int mode = relax_capture_mode(&target);
+    status = load_kernels(&kernels, &target, job, &error);
+    restore_capture_mode(&target, mode);
+    return status;
 }
 
 enum tt_status tt_compile(const struct tt_call *call, int capability)
@@ -136,7 +144,7 @@ enum tt_status tt_diff(const struct tt_call *call, const struct tt_matrix *other
 {
     struct job job;
     struct tt_difference ignored;
-    if (!read_call(&job.call, call, &error) || !is_given("other", other, "tt_matrix"))
+    if (!read_call(&job.call, call, &error) || !is_not_null("other", other, "tt_matrix"))
         return TT_INVALID_ARGUMENT;
     struct tt_matrix view = *other;
     if (!read_view_like("other", &view, job.call.d, job.call.batch, &error) ||
@@ -146,6 +154,9 @@ enum tt_status tt_diff(const struct tt_call *call, const struct tt_matrix *other
     enum tt_status status = plan_job(&job, TWIN_CAPABILITY, &error);
     if (status != TT_OK)
         return status;
+    struct gemm_run run = planned_run(job.plan, job_problem(&job));
+    if (!check_problem(&run, &error)) /* beyond its limits, no kernel has an owner to name */
+        return TT_UNSUPPORTED;
     return ended(same_as_result(&job, view, difference ? difference : &ignored, &error)
                      ? TT_OK
                      : TT_DIFFERENT);

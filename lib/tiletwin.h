@@ -43,6 +43,8 @@ enum tt_type {
     TT_S8 = 5,
     TT_U8 = 6,
     TT_S32 = 7,
+    TT_E4M3 = 8, /**< fp8, with 4 bits of exponent and 3 of mantissa, and no infinity */
+    TT_E5M2 = 9, /**< fp8, with 5 and 2 */
 };
 
 /** Which neighbours are adjacent in memory: those of a row, or those of a column. */
@@ -57,8 +59,19 @@ enum tt_device {
 /** The output operator, f. Either way, an integer result is clamped to its type's range. */
 enum tt_output { TT_LINEAR = 0, TT_RELU = 1 };
 
-/** How the slices of a split K meet. Both add them in a fixed order. */
-enum tt_split { TT_PARALLEL = 0, TT_SERIAL = 1 };
+/** How K is split. Each way adds the partial sums in a fixed order. */
+enum tt_split {
+    TT_PARALLEL = 0, /**< a second kernel adds the slices' sums */
+    TT_SERIAL = 1,   /**< the slices take turns at one running sum */
+    TT_STREAM_K = 2, /**< `slices` blocks, or clusters, share all tiles' work evenly */
+};
+
+/** What each scale of an fp8 matrix covers. */
+enum tt_scaling {
+    TT_PER_TENSOR = 0, /**< all of it: the scales are 1 x 1 */
+    /** 1 x 128 of A, and 128 x 128 of B. If D is column-major, 128 x 128 of A, and 128 x 1 of B. */
+    TT_PER_BLOCK = 1,
+};
 
 /** A view of a matrix, or of a batch of them. It owns nothing. Strides count elements. */
 struct tt_matrix {
@@ -92,15 +105,22 @@ struct tt_call {
 
     const char *policy; /**< as "mma_f16" or "mma_f16,stages=3"; null lets the library choose */
     int32_t split;      /**< an enum tt_split; it counts only if `slices` is given */
-    int32_t slices;     /**< of K; 0 lets the library choose, which is 1 for a named policy */
+    int32_t slices;     /**< 1 is no split; 0 lets the library choose, or is 1 for a named policy */
 
     void *workspace; /**< device memory for this call alone; null lets the library manage it */
     size_t workspace_bytes;
+
+    /* For fp8 inputs. Scales are f32, lie where A and B do, and are shared by a batch. */
+    struct tt_matrix scale_a, scale_b; /**< what A and B are multiplied by; all zeros for a 1 */
+    int32_t scaling;                   /**< an enum tt_scaling */
+    /** 0 promotes the sums to f32 every 128 k, and 1 never. A named policy keeps its own way. */
+    int32_t fast_accumulation;
 };
 
 /** What tt_describe() says of a call. */
 struct tt_plan {
-    const char *policy; /**< its name, which is never freed */
+    /** Its name, and if the library chose it, any settings, as in tt_call's. It is never freed. */
+    const char *policy;
     int32_t split, slices;
     size_t workspace_bytes; /**< the least that these pointers and strides need; 0 on the twin */
 };

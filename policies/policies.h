@@ -227,6 +227,23 @@ TT_CONST struct policy mma_tf32_rc = {
               .group_width = 8},
     .epilogue = {.vector_out = 4}};
 
+/** Doubles. 64 x 32 is the largest warp tile whose sums fit in the registers. Two blocks of half
+ *  the tile take as few cycles, but read more from L2, and the H100 then lowers its clock. */
+TT_CONST struct policy mma_f64 = {
+    .name = "mma_f64",
+    .block = {.warp = {.in = F64, .acc = F64, .tile = {64, 32, 16}, .op = MMA, .swizzle = true},
+              .tile = {128, 128, 16}, .loop = MULTISTAGE, .stages = 4, .vector_a = 2, .vector_b = 2,
+              .group_width = 8},
+    .epilogue = {.out = F64, .compute = F64, .vector_out = 2}};
+
+/** An eighth of the tile, for small and thin problems. Four blocks fit on a multiprocessor. */
+TT_CONST struct policy mma_f64_small = {
+    .name = "mma_f64_small",
+    .block = {.warp = {.in = F64, .acc = F64, .tile = {16, 32, 16}, .op = MMA, .swizzle = true},
+              .tile = {32, 64, 16}, .loop = MULTISTAGE, .stages = 4, .vector_a = 2, .vector_b = 2,
+              .group_width = 8, .min_blocks = 4},
+    .epilogue = {.out = F64, .compute = F64, .vector_out = 2}};
+
 /** Exact integers. A double holds every s32, so the scaling loses nothing. */
 TT_CONST struct policy mma_s8_rc = {
     .name = "mma_s8_rc",
@@ -251,6 +268,7 @@ static const struct policy *const all_policies[] __attribute__((unused)) = {
     &simt_f32_k2_cr, &simt_f32_relu_rc, &simt_f64_cc, &simt_f16,
     &wmma_f16, &wmma_f16_fast, &wmma_32x8_cc, &wmma_8x32_k2_rc, &wmma_half_cr,
     &mma_f16, &mma_f16_fast, &mma_f16_tall, &mma_f16_padded_rc, &mma_f16_relu_cr, &mma_f16_k4_cc,
-    &mma_half, &mma_bf16_fast, &mma_tf32_rc, &mma_s8_rc, &mma_s8_u8_rc, NULL};
+    &mma_half, &mma_bf16_fast, &mma_tf32_rc, &mma_f64, &mma_f64_small, &mma_s8_rc, &mma_s8_u8_rc,
+    NULL};
 
 /* clang-format on */

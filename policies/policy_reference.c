@@ -21,8 +21,8 @@ struct reference_problem product_reference(struct policy p, struct matrix a, str
                                       .acc = p.block.warp.acc,
                                       .compute = p.block.warp.acc,
                                       .out = p.block.warp.acc,
-                                      .roundings =
-                                          steps + 1 + p.block.tile.k / p.block.warp.tile.k};
+                                      .roundings = steps + 1 + p.block.tile.k / p.block.warp.tile.k,
+                                      .promoted_k = p.promote ? p.block.tile.k : 0};
 }
 
 static double scalar_value(enum type t, struct scalar x)
@@ -30,15 +30,23 @@ static double scalar_value(enum type t, struct scalar x)
     return value_of(t, x.pointer ? element_get(t, x.pointer, 0) : x.bits);
 }
 
+static double tensor_scale(struct matrix m) { return m.data ? matrix_value(m, at(0, 0)) : 1; }
+
 struct reference_problem gemm_reference(struct policy p, struct problem q, int slices)
 {
     struct reference_problem r = product_reference(p, q.a, q.b);
     r.roundings += slices;
     r.out = p.epilogue.out;
+    if (p.scales == BLOCK_SCALES)
+        r.scale_a = q.scale_a, r.scale_b = q.scale_b;
     if (p.epilogue.output == CONVERT)
         return r;
     r.compute = p.epilogue.compute;
     r.alpha = scalar_value(p.epilogue.compute, q.alpha);
+    if (p.scales == TENSOR_SCALES && r.alpha != 0) {
+        r.alpha *= tensor_scale(q.scale_a) * tensor_scale(q.scale_b);
+        r.roundings += 2;
+    }
     r.beta = scalar_value(p.epilogue.compute, q.beta);
     r.c = q.c;
     if (p.epilogue.bias)

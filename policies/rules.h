@@ -17,6 +17,8 @@ TT_MAP struct refusal layer3_refusal(struct policy p)
 {
     if (p.load_path != NO_LOAD_PATH)
         return refuse("a policy with a load_path is for layer 6", 0, 0, 0);
+    if (p.promote || p.scales != NO_SCALES)
+        return refuse("promote and scales are for fp8, in layer 6", 0, 0, 0);
     return threadblock_refusal(p.block);
 }
 

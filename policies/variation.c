@@ -14,6 +14,7 @@ static const char *const output_choices[] = {"LINEAR_COMBINATION", "RELU", "CLAM
                                              NULL};
 static const char *const load_path_choices[] = {"NO_LOAD_PATH", "THREAD_COPY", "TMA_RING",
                                                 "WARP_SPECIALIZED", NULL};
+static const char *const scales_choices[] = {"NO_SCALES", "TENSOR_SCALES", "BLOCK_SCALES", NULL};
 
 const struct field policy_fields[] = {
     FIELD("op", policy, block.warp.op, CHOICE_FIELD, op_choices),
@@ -40,9 +41,15 @@ const struct field policy_fields[] = {
     FIELD("bias", policy, epilogue.bias, FLAG_FIELD, NULL),
     FIELD("load_path", policy, load_path, CHOICE_FIELD, load_path_choices),
     FIELD("cluster", policy, cluster, NUMBER_FIELD, NULL),
+    FIELD("share_a", policy, share_a, FLAG_FIELD, NULL),
     FIELD("max_blocks", policy, max_blocks, NUMBER_FIELD, NULL),
     FIELD("store_buffers", policy, store_buffers, NUMBER_FIELD, NULL),
     FIELD("late_stores", policy, late_stores, FLAG_FIELD, NULL),
+    FIELD("swap", policy, swap, FLAG_FIELD, NULL),
+    FIELD("edge_boxes", policy, edge_boxes, FLAG_FIELD, NULL),
+    FIELD("evict_b", policy, evict_b, FLAG_FIELD, NULL),
+    FIELD("promote", policy, promote, FLAG_FIELD, NULL),
+    FIELD("scales", policy, scales, CHOICE_FIELD, scales_choices),
     {0},
 };
 

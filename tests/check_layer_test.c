@@ -31,7 +31,7 @@ Test(check_layer, a_bad_option_is_told_what_is_allowed)
     expect_refusal("3 DEVICE=tpu", "must be gpu or emu");
     expect_refusal("1 TILE=32x32x8", "registers");
     expect_refusal("5 SLICES=0", "SLICES is '0'");
-    expect_refusal("6 TILE=96x128x64", "64 or 128 high");
+    expect_refusal("6 TILE=96x128x64", "high, in steps of 64");
 }
 
 Test(check_layer, options_in_the_environment_change_nothing)

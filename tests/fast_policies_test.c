@@ -10,8 +10,9 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-static const char *const names[] = {"simt_f32_fast", "simt_f32_tall", "wmma_f16_fast",
-                                    "mma_f16_fast",  "mma_bf16_fast", "hopper_f16_fast"};
+static const char *const names[] = {"simt_f32_fast",  "simt_f32_tall", "wmma_f16_fast",
+                                    "mma_f16_fast",   "mma_bf16_fast", "mma_f64",
+                                    "hopper_f16_fast"};
 
 TestSuite(fast_policies, .init = require_nvcc, .fini = remove_scratch);
 
@@ -31,7 +32,8 @@ Test(fast_policies, none_spills_a_register)
             "\"$NVCC\" -std=c++17 -cubin -arch=sm_90%s -Xptxas -v -DPOLICY=%s %s -o \"$SCRATCH/k\"",
             file.hopper ? "a" : "", names[i], file.source);
         expect_status(r, 0);
-        expect_text(r.err, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads");
+        cr_expect(strstr(r.err, " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads"),
+                  "%s: %s", names[i], r.err);
         cr_expect_null(strstr(r.err, "serialized"), "%s", r.err);
     }
 }

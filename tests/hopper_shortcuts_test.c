@@ -49,12 +49,28 @@ Test(hopper_shortcuts, a_box_is_cut_to_an_operand_s_rows_if_they_are_its_lines)
 {
     struct policy p = hopper_f16_thin;
     struct shape thin = {5, 9, DEPTH};
-    cr_expect_eq(copied_rows(p, OPERAND_A, thin), 5);
-    cr_expect_eq(copied_rows(p, OPERAND_A, (struct shape){65, 9, DEPTH}), p.block.tile.m);
-    cr_expect_eq(copied_rows(p, OPERAND_B, thin), p.block.tile.k);
+    cr_expect_eq(edge_box(p, OPERAND_A, thin).rows, 5);
+    cr_expect_eq(edge_box(p, OPERAND_A, (struct shape){67, 9, DEPTH}).rows, 3);
+    cr_expect_eq(edge_box(p, OPERAND_A, (struct shape){128, 9, DEPTH}).rows, 0);
+    cr_expect_eq(edge_box(p, OPERAND_B, thin).rows, 0);
     p.block.warp.layout_b = COLUMN_MAJOR;
-    cr_expect_eq(copied_rows(p, OPERAND_B, thin), 9);
+    cr_expect_eq(edge_box(p, OPERAND_B, thin).rows, 9);
     expect_answer(
         &hopper_driver, p,
         (struct known_answer){{.shape = thin, .alpha = 1}, a_value, b_value, NULL, product});
+}
+
+/** At the edges, one block of a pair has a part of a copy to make, and the other has none. */
+Test(hopper_shortcuts, a_pair_shares_either_operand_up_to_its_edge)
+{
+    struct test_case c = {.shape = {150, 72, DEPTH}, .alpha = 1, .beta = 1};
+    for (int share_a = 0; share_a < 2; share_a++) {
+        struct policy p = varied_policy(
+            "hopper_f16_fast",
+            (struct variation){.tile = "64x32x16",
+                               .with = "layout_b=column_major,max_blocks=2,edge_boxes=1"});
+        p.share_a = share_a;
+        expect_answer(&hopper_driver, p,
+                      (struct known_answer){c, a_value, b_value, c_value, product_plus_c});
+    }
 }

@@ -55,6 +55,9 @@ Test(warp, mma_fragments_are_those_of_the_ptx_manual)
             expect_at(accumulator_coord(mma_f16.block.warp, lane, i), group + (i >= 2 ? 8 : 0),
                       member * 2 + (i & 1));
         }
+        expect_at(fragment_coord(mma_f64.block.warp, OPERAND_A, lane, 0), group, member);
+        expect_at(fragment_coord(mma_f64.block.warp, OPERAND_A, lane, 1), group + 8, member);
+        expect_at(fragment_coord(mma_f64.block.warp, OPERAND_B, lane, 0), group, member);
     }
 }
 
@@ -96,7 +99,7 @@ static int ldmatrix_wavefronts(struct policy p, enum operand x, struct coord ori
 Test(warp, ldmatrix_has_no_conflict_in_any_policy)
 {
     for (const struct policy *const *p = all_policies; *p; p++)
-        for (enum operand x = OPERAND_A; x <= OPERAND_B && (*p)->block.warp.op == MMA; x++)
+        for (enum operand x = OPERAND_A; x <= OPERAND_B && uses_ldmatrix((*p)->block.warp); x++)
             for (int row = 0; row < rows_of(x, (*p)->block.tile); row += 16)
                 for (int k = 0; k < (*p)->block.tile.k; k += instruction_shape((*p)->block.warp).k)
                     cr_expect_eq(ldmatrix_wavefronts(**p, x, at(row, k)), 4, "%s", (*p)->name);
@@ -107,6 +110,36 @@ Test(warp, without_swizzle_or_padding_it_conflicts_eight_ways)
     struct policy p = mma_f16_fast;
     p.block.warp.swizzle = false;
     cr_expect_eq(ldmatrix_wavefronts(p, OPERAND_A, at(0, 0)), 32);
+}
+
+/** The most wavefronts that any load of A's doubles takes. */
+static int f64_wavefronts(struct block_policy p)
+{
+    int most = 0, offsets[WARP_SIZE];
+    for (int row = 0; row < p.tile.m; row += PIECE_ROWS) {
+        for (int k = 0; k < p.tile.k; k += instruction_shape(p.warp).k) {
+            for (int lane = 0; lane < WARP_SIZE; lane++)
+                offsets[lane] =
+                    shared_offset(shared_tile_of(p, OPERAND_A),
+                                  plus(at(row, k), fragment_coord(p.warp, OPERAND_A, lane, 0)));
+            most = max_of(most, count_wavefronts(SHARED_LOAD, 8, offsets).actual);
+        }
+    }
+    return most;
+}
+
+Test(warp, the_swizzle_or_32_bytes_of_padding_frees_doubles_of_conflicts)
+{
+    for (enum layout layout = ROW_MAJOR; layout <= COLUMN_MAJOR; layout++) {
+        struct block_policy p = mma_f64.block;
+        p.warp.layout_a = layout;
+        for (p.tile.k = 4; p.tile.k <= 32; p.tile.k *= 2)
+            cr_expect_eq(f64_wavefronts(p), 2, "K tile %d", p.tile.k);
+        p.tile.k = 16, p.warp.swizzle = false;
+        cr_expect_eq(f64_wavefronts(p), 8);
+        p.warp.pad_a = 4;
+        cr_expect_eq(f64_wavefronts(p), 2);
+    }
 }
 
 Test(warp, the_zigzag_halves_the_wavefronts_of_a_simt_load)

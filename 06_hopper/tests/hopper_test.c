@@ -19,7 +19,7 @@ Test(hopper, a_descriptor_has_the_fields_that_the_manual_gives)
     cr_expect_eq(descriptor_of(boxes_of(F16, ROW_MAJOR, at(64, 32)), 0) >> 62, 2);
     cr_expect_eq(descriptor_of(boxes_of(F16, ROW_MAJOR, at(64, 16)), 0) >> 62, 3);
     /* Row 9 is the second of its eight, so its vectors 0 and 1 have changed places. */
-    cr_expect_eq(wgmma_address(descriptor, true, at(9, 3)), 0x2400 + 1024 + 128 + 16 + 6);
+    cr_expect_eq(wgmma_address(descriptor, true, F16, at(9, 3)), 0x2400 + 1024 + 128 + 16 + 6);
 }
 
 Test(hopper, the_widest_swizzle_is_layer_2s)

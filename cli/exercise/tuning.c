@@ -56,7 +56,7 @@ static enum verdict read_policy(struct grading *g, struct policy *p)
         !find_any_policy(task->given, &given, g->why))
         return NOT_COMPILED;
     if (!o.policy || strcasecmp(o.policy, task->given) != 0 || !o.shape ||
-        strcasecmp(o.shape, shape) != 0 || o.slices || o.pair) {
+        strcasecmp(o.shape, shape) != 0 || o.slices || o.split || o.pair) {
         fail(g->why,
              "The last line must have POLICY=%s SHAPE=%s, and besides those only TILE, "
              "WARP, STAGES and WITH.",

@@ -28,6 +28,8 @@ static struct coord read_coord(struct policy p, enum operand x, int i, int lane)
 {
     if (p.block.warp.op == SIMT)
         return at(simt_row(p.block.warp, x, lane, i * simt_vector(p.block.warp, x)), 0);
+    if (p.block.warp.in == F64)
+        return mma_fragment_coord(p.block.warp, x, lane, i);
     if (p.block.warp.op == MMA) {
         struct coord c = plus(at(i * 2 * PIECE_ROWS, 0), ldmatrix_coord(p.block.warp, x, lane));
         return c.row < rows_of(x, p.block.warp.tile) ? c : at(-1, 0);
@@ -42,17 +44,24 @@ static struct coord read_coord(struct policy p, enum operand x, int i, int lane)
                 as_stored(shared_tile_of(p.block, x).layout, at(lane % PIECE_ROWS, 0)));
 }
 
+/** The loads of one k-step, with no offsets yet. */
+static struct accesses new_reads(struct policy p, enum operand x)
+{
+    struct warp_policy w = p.block.warp;
+    if (uses_ldmatrix(w))
+        return new_accesses(ceil_div(rows_of(x, w.tile), 2 * PIECE_ROWS), SHARED_LDMATRIX,
+                            PIECE_BYTES);
+    if (w.op == WMMA)
+        return new_accesses(instruction_count(w, x) * wmma_loads(p, x), SHARED_LDMATRIX,
+                            PIECE_BYTES);
+    int vector = w.op == SIMT ? simt_vector(w, x) : 1;
+    return new_accesses(fragment_count(w, x) / vector, SHARED_LOAD, vector * size_of(w.in));
+}
+
 struct accesses fragment_reads(struct policy p, enum operand x, int warp, int step)
 {
-    int count = p.block.warp.op == SIMT ? simt_count(p.block.warp, x) / simt_vector(p.block.warp, x)
-                : p.block.warp.op == MMA ? ceil_div(rows_of(x, p.block.warp.tile), 2 * PIECE_ROWS)
-                                         : instruction_count(p.block.warp, x) * wmma_loads(p, x);
-    struct accesses all =
-        p.block.warp.op == SIMT
-            ? new_accesses(count, SHARED_LOAD,
-                           simt_vector(p.block.warp, x) * size_of(p.block.warp.in))
-            : new_accesses(count, SHARED_LDMATRIX, PIECE_BYTES);
-    for (int i = 0; i < count; i++) {
+    struct accesses all = new_reads(p, x);
+    for (int i = 0; i < all.count; i++) {
         for (int lane = 0; lane < WARP_SIZE; lane++) {
             struct coord c = read_coord(p, x, i, lane);
             all.list[i].offsets[lane] =

@@ -13,7 +13,7 @@
 extern const struct diagram launch_diagram, sm_diagram, memory_diagram, occupancy_diagram,
     tiles_diagram, outer_product_diagram, warp_tile_diagram, bank_conflicts_diagram,
     fragment_diagram, hiding_diagram, stage_ring_diagram, stages_diagram, exchange_diagram,
-    slices_diagram, tma_diagram, roles_diagram;
+    slices_diagram, stream_k_diagram, tma_diagram, roles_diagram;
 
 const struct diagram *const all_diagrams[] = {
     &launch_diagram,         /* the machine */
@@ -30,6 +30,7 @@ const struct diagram *const all_diagrams[] = {
     &stages_diagram,         /* layer 3 */
     &exchange_diagram,       /* layer 4 */
     &slices_diagram,         /* layer 5 */
+    &stream_k_diagram,       /* layer 5 */
     &tma_diagram,            /* layer 6 */
     &roles_diagram,          /* layer 6 */
     NULL,

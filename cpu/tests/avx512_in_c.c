@@ -8,11 +8,14 @@
 #define TARGET
 enum { VECTOR_BYTES = 64, TILE_VECTORS = 4 };
 
+#include "../vector_direct.h"
 #include "../vector_in_c.h"
 #include "../vector_kernel.h"
 #include "../vector_output.h"
 
 const struct form avx512_in_c = {
     .name = "AVX-512 in C",
-    .f32 = {multiply_f32, combine_f32, .tile = {TILE_ROWS, 64, 128}, .unit = 16, .grain = 1 << 21},
-    .f64 = {multiply_f64, combine_f64, .tile = {TILE_ROWS, 32, 128}, .unit = 8, .grain = 1 << 20}};
+    .f32 = {multiply_f32, combine_f32, direct_f32, .tile = {TILE_ROWS, 64, 128}, .unit = 16,
+            .grain = 1 << 21},
+    .f64 = {multiply_f64, combine_f64, direct_f64, .tile = {TILE_ROWS, 32, 128}, .unit = 8,
+            .grain = 1 << 20}};

@@ -7,9 +7,11 @@
 #include "../../host/diff.h"
 #include "../../policies/policies.h"
 #include "../../tests/support/expect.h"
+#include "../forms.h"
 #include "trial.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 enum { SEEDS = 3 };
@@ -51,6 +53,84 @@ Test(cpu, gives_the_twins_bits_for_every_kind_of_value_in_multiply_adds)
         struct plan plan = {policies[i % 5], {SERIAL, 1 + i / 5 % 2}};
         struct problem q =
             make_problem(plan.policy, (struct shape){13, 21, 37}, i / 10, (uint64_t)i);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
+/* Each count of rows in a tile, and of vectors in a strip, whole and ragged, in every form. */
+Test(cpu, a_small_product_has_the_bits_of_the_packed_route_in_place)
+{
+    const struct policy *policies[] = {&simt_f32_k2_cr, &simt_f64_cc, &simt_f32_small};
+    const struct form *fastest = current_form();
+    for (int n = 1; n <= 150; n++) {
+        struct plan plan = {*policies[n % 3], {PARALLEL, 1 + n / 3 % 3}};
+        struct shape s = {1 + n % 17, n, 5 + n % 41};
+        struct problem q = make_problem(plan.policy, s, n % DATA_KINDS, (uint64_t)n);
+        struct cpu_recipe direct = recipe_of(plan, s.k), packed = direct;
+        packed.block = s;
+        cr_assert(cpu_gemm(&packed, &q));
+        struct problem in_place = q;
+        in_place.c.data = in_place.d.data = malloc(bytes_with_gaps(q.d));
+        for (const struct form *const *form = all_forms; *form; form++) {
+            if (!(*form)->is_present())
+                continue;
+            use_form(*form);
+            memcpy(in_place.d.data, q.c.data, bytes_with_gaps(q.d));
+            cr_assert(cpu_gemm(&direct, &in_place));
+            cr_expect_arr_eq(in_place.d.data, q.d.data, bytes_with_gaps(q.d), "%s, n = %d",
+                             (*form)->name, n);
+        }
+        use_form(fastest);
+        free(in_place.d.data);
+        free_problem(q);
+    }
+}
+
+/* Six tiles, on more and more blocks: whole waves, a wave and a rest, and many blocks to a tile. */
+Test(cpu, gives_the_twins_bits_for_stream_k_on_any_number_of_blocks)
+{
+    const int blocks[] = {2, 4, 5, 7, 11, 40};
+    for (int i = 0; i < 6 * 2; i++) {
+        struct plan plan = {simt_f32_plain, {STREAM_K, blocks[i % 6]}};
+        plan.policy.block.tile.k = 8, plan.policy.block.warp.tile.k = i % 2 ? 8 : 4;
+        plan.policy.epilogue.bias = true;
+        struct problem q = make_problem(plan.policy, (struct shape){35, 67, i < 6 ? 43 : 40},
+                                        i < 6 ? NEAR_ONE : MINUS_ZEROS, (uint64_t)i);
+        if (i < 6)
+            q.alpha.bits = bits_of(F32, 0.7), q.beta.bits = bits_of(F32, -1.3);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
+/* The cuts fall inside passes, on their ends, and just before a last tile that is nearly empty. */
+Test(cpu, gives_the_twins_bits_for_stream_k_over_several_passes)
+{
+    const int depths[] = {257, 300, 384};
+    for (int i = 0; i < 2 * DATA_KINDS; i++) {
+        struct plan plan = {i % 2 ? mma_f64_small : simt_f32_k2_cr, {STREAM_K, 3 + i}};
+        struct shape s = {plan.policy.block.tile.m + 5, 70, depths[i % 3]};
+        struct problem q = make_problem(plan.policy, s, i / 2, (uint64_t)i);
+        expect_twins_bits(plan, q, (uint64_t)i);
+        free_problem(q);
+    }
+}
+
+/* Several blocks of scales each way, in small tiles that Stream-K cuts at different places. */
+Test(cpu, gives_the_twins_bits_for_fp8_with_promotion_and_scales)
+{
+    const struct policy *policies[] = {&hopper_e4m3_fast, &hopper_e4m3_promoted,
+                                       &hopper_e4m3_blocks};
+    for (int i = 0; i < 3 * 2; i++) {
+        struct plan plan = {*policies[i % 3],
+                            i < 3 ? (struct split){PARALLEL, 1} : (struct split){STREAM_K, 4}};
+        plan.policy.block.tile.m = plan.policy.block.tile.n = plan.policy.block.warp.tile.n = 64;
+        plan.policy.block.warp.in = i % 2 ? E5M2 : E4M3;
+        plan.policy.epilogue.out = F32, plan.policy.cluster = 1;
+        struct problem q =
+            make_problem(plan.policy, (struct shape){67, 131, 390}, NEAR_ONE, (uint64_t)i);
+        q.alpha.bits = bits_of(F32, 0.7), q.beta.bits = bits_of(F32, -1.3);
         expect_twins_bits(plan, q, (uint64_t)i);
         free_problem(q);
     }

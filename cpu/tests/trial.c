@@ -7,6 +7,7 @@
 #include "../../common/host_matrix.h"
 #include "../../host/diff.h"
 #include "../../host/random.h"
+#include "../../lib/cpu_stream.h"
 #include "../forms.h"
 
 #include <criterion/criterion.h>
@@ -52,6 +53,18 @@ static struct matrix make_matrix(enum type t, enum layout layout, struct coord s
     return m;
 }
 
+/** In either layout. Their products with the sums can underflow, to a zero of either sign. */
+static void make_scales(struct problem *q, struct policy p, int kind, uint64_t seed)
+{
+    struct shape s = scale_counts(p, shape_of(*q));
+    if (p.scales == NO_SCALES)
+        return;
+    enum layout layout = draw(&seed, 2);
+    q->scale_a = make_matrix(F32, layout, at(s.m, s.k), kind, 1, seed);
+    if (p.scales == BLOCK_SCALES || draw(&seed, 4) > 0)
+        q->scale_b = make_matrix(F32, layout, at(s.k, s.n), kind, -1, seed + 1);
+}
+
 struct problem make_problem(struct policy p, struct shape s, int kind, uint64_t seed)
 {
     static const double scalars[][2] = {{1, 0},   {0.7, -1.3},     {-0.7, -0.0}, {0x1p-10, 1},
@@ -59,7 +72,7 @@ struct problem make_problem(struct policy p, struct shape s, int kind, uint64_t 
     static const double shows_sign[] = {1, -0.0};
     const double *x = kind == MINUS_ZEROS ? shows_sign : scalars[draw(&seed, 8)];
     struct matrix c = make_matrix(p.epilogue.out, ROW_MAJOR, at(s.m, s.n), kind, 1, 4 * seed);
-    return (struct problem){
+    struct problem q = {
         .a = make_matrix(p.block.warp.in, p.block.warp.layout_a, at(s.m, s.k), kind, 1,
                          4 * seed + 1),
         .b = make_matrix(p.block.warp.in, p.block.warp.layout_b, at(s.k, s.n), kind, -1,
@@ -70,6 +83,8 @@ struct problem make_problem(struct policy p, struct shape s, int kind, uint64_t 
         .alpha = {bits_of(p.epilogue.compute, x[0]), NULL},
         .beta = {bits_of(p.epilogue.compute, x[1]), NULL},
         .threshold = bits_of(p.epilogue.compute, draw(&seed, 2) ? -0.0 : -0.25)};
+    make_scales(&q, p, kind, mix(seed));
+    return q;
 }
 
 void free_problem(struct problem q)
@@ -79,6 +94,8 @@ void free_problem(struct problem q)
     free(q.c.data);
     free(q.d.data);
     free(q.bias.data);
+    free(q.scale_a.data);
+    free(q.scale_b.data);
 }
 
 /** The gaps count too: they must still be poison. */
@@ -126,7 +143,7 @@ void expect_twins_bits(struct plan plan, struct problem q, uint64_t seed)
     q.alpha = (struct scalar){~alpha, (const char *)&alpha};
     q.beta = (struct scalar){~beta, (const char *)&beta};
     omp_set_num_threads(3);
-    cr_assert(cpu_gemm(&recipe, q));
+    cr_assert(plan.split.kind == STREAM_K ? cpu_stream_k(plan, &recipe, q) : cpu_gemm(&recipe, &q));
     expect_same(plan, q, twin.d, "small blocks, in place", seed);
     free(twin.d.data);
 }
@@ -137,7 +154,7 @@ static struct policy varied(struct policy p, uint64_t *state)
     static const enum type outs[] = {F32, F64, F16, BF16, S8, U8, S32};
     struct error error;
     struct policy other = p;
-    struct request r = {.in = p.block.warp.in};
+    struct request r = {.in = p.block.warp.in, .promote = p.promote, .scales = p.scales};
     r.out = draw(state, 2) ? p.epilogue.out : outs[draw(state, 7)];
     r.layout_a = draw(state, 2);
     r.layout_b = draw(state, 2);
@@ -149,7 +166,10 @@ static struct policy varied(struct policy p, uint64_t *state)
 static struct split drawn_split(struct policy p, uint64_t *state)
 {
     struct split split = {PARALLEL, draw(state, 2) ? 1 : 2 + draw(state, 3)};
-    if (p.load_path == NO_LOAD_PATH && draw(state, 2))
+    const struct kernel_kind *stream = plan_kind((struct plan){p, {STREAM_K, 2}});
+    if (stream && !stream->rules(p).why && draw(state, 3) == 0)
+        split.kind = STREAM_K;
+    else if (p.load_path == NO_LOAD_PATH && draw(state, 2))
         split.kind = SERIAL;
     else if (parallel_refusal(p).why)
         split.slices = 1;

@@ -64,7 +64,7 @@ static void multiply(struct staging *s, const struct matmul *call, const struct 
                         .d = transposed(d),
                         .alpha.bits = bits_of(arithmetic.compute, call->alpha.value),
                         .beta.bits = bits_of(arithmetic.compute, call->beta.value)};
-    if (has_data(s) && !cpu_gemm(&arithmetic, q))
+    if (has_data(s) && !cpu_gemm(&arithmetic, &q))
         s->status = CUBLAS_STATUS_ALLOC_FAILED;
 }
 

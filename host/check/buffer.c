@@ -16,15 +16,18 @@ struct span {
     int64_t begin, end;
 };
 
+/** The rows of all members, one after another. */
 static int row_count(const struct buffer *b)
 {
-    return stored_size(b->m).column ? stored_size(b->m).row : 0;
+    return stored_size(b->m).column ? stored_size(b->m).row * buffer_members(b) : 0;
 }
 
 /** The bytes of the buffer that one row's elements take. */
 static struct span row_span(const struct buffer *b, int row)
 {
-    int64_t begin = b->before + row * b->m.ld * size_of(b->m.type);
+    int member = b->stride ? row / max_of(stored_size(b->m).row, 1) : 0;
+    int64_t first = member * b->stride + (row - member * stored_size(b->m).row) * b->m.ld;
+    int64_t begin = b->before + first * size_of(b->m.type);
     return (struct span){begin, begin + (int64_t)stored_size(b->m).column * size_of(b->m.type)};
 }
 

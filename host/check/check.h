@@ -21,11 +21,16 @@ enum slot {
     SLOT_B,
     SLOT_C,
     SLOT_BIAS,
+    SLOT_SCALE_A,
+    SLOT_SCALE_B,
     SLOT_SCALARS,
     SLOT_INSIDES, /**< this and the next two: registers, stages, strips or workspace */
     SLOT_D = SLOT_INSIDES + 3,
     SLOTS
 };
+
+/** A slot's data come from this times the case's seed, plus its number. Recordings depend on it. */
+enum { SEEDS_PER_CASE = 9 };
 
 /** One problem, and how its matrices lie in memory. */
 struct test_case {
@@ -36,6 +41,7 @@ struct test_case {
     int gap;           /**< elements between stored rows. If any, there is poison all round. */
     int skew;          /**< elements by which each matrix misses an aligned address */
     bool by_pointer;   /**< whether alpha and beta are in device memory */
+    bool flipped;      /**< whether A and B are stored in the layouts that the policy lacks */
     bool in_place;     /**< whether D is C */
     bool relu_at_zero; /**< whether ReLU has its usual threshold, not one that catches faults */
     int64_t ld[SLOTS]; /**< where it is not zero, it overrides `gap` */
@@ -43,6 +49,9 @@ struct test_case {
     int seed;
     int max_blocks;  /**< where it is not zero, a persistent kernel has no more blocks than this */
     bool no_insides; /**< whether the kernel runs as the library's does, with nothing to record */
+    int members;     /**< of a batch, for a whole GEMM with no insides; 0 is a single product */
+    int member_gap;  /**< elements between one member's last row, with its gap, and the next's */
+    bool shared[SLOTS];          /**< the inputs of which a batch has only one */
     const char *const *policies; /**< those that run it unasked, ending in a null; null for all */
 };
 
@@ -87,7 +96,7 @@ struct driver {
                    const struct kernels *, struct error *);
     /** Below layer 4, where kernels store no D: puts it together from their accumulators. */
     void (*gather)(const struct trial *, const struct matrix *m);
-    /** Computes the reference for D. */
+    /** Computes the reference for D: in a batch, each member's below the last's. */
     bool (*reference)(const struct trial *, const struct matrix *m, struct reference *);
     /** Adds to a message who owns an element of an output. */
     void (*owner)(const struct trial *, enum slot, struct coord, struct error *);
@@ -120,9 +129,9 @@ struct layer {
 /** The layers. Each is in a file of its own, which links to nothing above it. */
 extern const struct layer layer1, layer2, layer3, layer4, layer5, layer6;
 
-/** The drivers of the whole GEMMs, for tests and tools: layer 4's, and two each of 5 and 6. */
-extern const struct driver gemm_driver, parallel_driver, serial_driver;
-extern const struct driver hopper_driver, hopper_split_driver;
+/** The drivers of the whole GEMMs, for tests and tools: layer 4's, and those of 5 and 6. */
+extern const struct driver gemm_driver, parallel_driver, serial_driver, stream_driver;
+extern const struct driver hopper_driver, hopper_split_driver, hopper_stream_driver;
 
 /** A variant with a copy of these settings. */
 struct variant variant_of(const struct driver *driver, const char *name, const void *settings,

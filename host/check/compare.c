@@ -11,8 +11,11 @@
 #include <pthread.h>
 #include <stdio.h>
 
-static bool blame(const struct trial *t, enum slot slot, struct coord c, struct error *why)
+static bool blame(const struct trial *t, enum slot slot, int member, struct coord c,
+                  struct error *why)
 {
+    if (t->slot[slot].members > 1)
+        fail_more(why, " That is in member %d of the batch.", member);
     if (slot >= SLOT_INSIDES) {
         fail_more(why, "\n");
         t->variant->driver->owner(t, slot, c, why);
@@ -20,23 +23,34 @@ static bool blame(const struct trial *t, enum slot slot, struct coord c, struct 
     return false;
 }
 
+/** Holds one member's D to its part of the reference, and raises `worst` to its error. */
+static bool check_member(const struct trial *t, const char *who, struct reference all, int member,
+                         double *worst, struct error *why)
+{
+    struct matrix d = buffer_member(&t->slot[SLOT_D], member);
+    int64_t before = (int64_t)member * d.rows * d.columns;
+    struct reference reference = {all.value + before, all.bound + before};
+    struct accuracy a = reference_check(reference, d);
+    *worst = a.worst > *worst ? a.worst : *worst;
+    if (a.wrong == 0)
+        return true;
+    char text[ELEMENT_TEXT_BYTES];
+    int64_t e = (int64_t)a.first.row * d.columns + a.first.column;
+    fail(why,
+         "D(%d, %d): the %s has %s, and the float64 reference %.9g, give or take %.2g.\n"
+         "%lld of %lld elements are wrong.",
+         a.first.row, a.first.column, who, describe_element(text, d.type, matrix_get(d, a.first)),
+         reference.value[e], reference.bound[e], (long long)a.wrong, (long long)d.rows * d.columns);
+    return blame(t, SLOT_D, member, a.first, why);
+}
+
 bool check_result(const struct trial *t, const char *who, struct reference reference, double *worst,
                   struct error *why)
 {
-    struct matrix d = t->slot[SLOT_D].m;
-    struct accuracy a = reference_check(reference, d);
-    *worst = a.worst;
-    if (a.wrong > 0) {
-        char text[ELEMENT_TEXT_BYTES];
-        int64_t e = (int64_t)a.first.row * d.columns + a.first.column;
-        fail(why,
-             "D(%d, %d): the %s has %s, and the float64 reference %.9g, give or take %.2g.\n"
-             "%lld of %lld elements are wrong.",
-             a.first.row, a.first.column, who,
-             describe_element(text, d.type, matrix_get(d, a.first)), reference.value[e],
-             reference.bound[e], (long long)a.wrong, (long long)d.rows * d.columns);
-        return blame(t, SLOT_D, a.first, why);
-    }
+    *worst = 0;
+    for (int member = 0; member < buffer_members(&t->slot[SLOT_D]); member++)
+        if (!check_member(t, who, reference, member, worst, why))
+            return false;
     for (const struct buffer *b = t->slot; b < t->slot + SLOTS; b++) {
         int64_t offset;
         if (b->name && !buffer_is_intact(b, &offset))
@@ -46,24 +60,33 @@ bool check_result(const struct trial *t, const char *who, struct reference refer
     return true;
 }
 
-/** Whether two runs have left the same bits in every matrix. */
+/** Whether two runs have left the same bits in one matrix. */
+static bool check_same_matrix(const struct trial *twin, const struct trial *other, const char *who,
+                              enum slot s, int member, struct error *why)
+{
+    struct matrix x = buffer_member(&twin->slot[s], member);
+    struct matrix y = buffer_member(&other->slot[s], member);
+    struct difference d = diff_matrices(x, y);
+    if (d.count == 0)
+        return true;
+    char first[ELEMENT_TEXT_BYTES], second[ELEMENT_TEXT_BYTES];
+    fail(why, "%s(%d, %d): the twin has %s, and the %s %s.\n%lld of %lld elements differ.",
+         twin->slot[s].name, d.first.row, d.first.column,
+         describe_element(first, x.type, matrix_get(x, d.first)), who,
+         describe_element(second, y.type, matrix_get(y, d.first)), (long long)d.count,
+         (long long)x.rows * x.columns);
+    return blame(twin, s, member, d.first, why);
+}
+
+/** The same for every matrix. */
 static bool check_same_bits(const struct trial *twin, const struct trial *other, const char *who,
                             struct error *why)
 {
     /* The insides come before D, since the earliest difference is the nearest to its cause. */
-    for (enum slot s = 0; s < SLOTS; s++) {
-        struct matrix x = twin->slot[s].m, y = other->slot[s].m;
-        struct difference d = diff_matrices(x, y);
-        if (d.count == 0)
-            continue;
-        char first[ELEMENT_TEXT_BYTES], second[ELEMENT_TEXT_BYTES];
-        fail(why, "%s(%d, %d): the twin has %s, and the %s %s.\n%lld of %lld elements differ.",
-             twin->slot[s].name, d.first.row, d.first.column,
-             describe_element(first, x.type, matrix_get(x, d.first)), who,
-             describe_element(second, y.type, matrix_get(y, d.first)), (long long)d.count,
-             (long long)x.rows * x.columns);
-        return blame(twin, s, d.first, why);
-    }
+    for (enum slot s = 0; s < SLOTS; s++)
+        for (int member = 0; member < buffer_members(&twin->slot[s]); member++)
+            if (!check_same_matrix(twin, other, who, s, member, why))
+                return false;
     return true;
 }
 

@@ -28,6 +28,7 @@ static const struct option known[] = {
     {"OFFLINE", .place = offsetof(struct options, offline)},
     {"PART", .place = offsetof(struct options, part)},
     {"JOBS", .place = offsetof(struct options, jobs)},
+    {"SPLIT", .place = offsetof(struct options, split)},
     {"RECORD", .place = offsetof(struct options, record)},
     {0},
 };
@@ -94,6 +95,8 @@ static bool select_cases(struct selection *s, const struct layer *layer, struct 
             (options.slices &&
              !parse_number("SLICES", options.slices, 1, MAX_GRID_HEIGHT, &c.slices, error)))
             return false;
+        if (s->case_count == MAX_CASES)
+            return fail(error, "a layer has at most %d cases", MAX_CASES);
         s->cases[s->case_count++] = c;
     }
     if (s->case_count > 0)

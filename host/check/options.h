@@ -8,15 +8,18 @@
 /** Each is null if it was not given. */
 struct options {
     const char *device, *policy, *shape, *seed, *slices, *test_case, *record, *offline, *pair;
-    const char *gpu;         /**< the card that the emulator is to be */
-    const char *part, *jobs; /**< the benchmark's */
+    const char *gpu;                 /**< the card that the emulator is to be */
+    const char *part, *jobs, *split; /**< the benchmark's */
     struct variation variation;
 };
+
+/** The most cases that a layer may have. */
+enum { MAX_CASES = 32 };
 
 /** What the options select. */
 struct selection {
     struct variant variants[MAX_VARIANTS];
-    struct test_case cases[16];
+    struct test_case cases[MAX_CASES];
     const struct pair *pairs[MAX_PAIRS];
     int variant_count, case_count, pair_count;
 };

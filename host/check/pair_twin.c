@@ -100,7 +100,7 @@ enum twin_verdict hold_twin_to_policy(const struct pair_program *p, int seed, st
     const struct pair *pair = p->pair;
     struct shape s = pair->shape;
     enum type in = variant_needs(&p->policy).tensor_cores ? F16 : F32;
-    uint64_t seeds = (uint64_t)seed * SLOTS;
+    uint64_t seeds = (uint64_t)seed * SEEDS_PER_CASE;
     struct given given = {.a = random_input(in, s.m, s.k, seeds + SLOT_A),
                           .b = random_input(in, s.k, s.n, seeds + SLOT_B),
                           .d = new_matrix(pair->half_out ? F16 : F32, s.m, s.n),

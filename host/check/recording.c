@@ -17,13 +17,22 @@
 
 static const char first_line[] = "tiletwin-recording 1\n";
 
+/** One digest for all members. A lone matrix has its own. */
+static uint64_t digest_buffer(const struct buffer *b)
+{
+    uint64_t digest = digest_matrix(b->m);
+    for (int member = 1; member < buffer_members(b); member++)
+        digest = mix(digest) ^ digest_matrix(buffer_member(b, member));
+    return digest;
+}
+
 uint64_t record_key(const struct trial *t)
 {
     uint64_t key = mix(digest_variant(t->variant) ^ (uint64_t)t->c.slices);
     /* D is among the inputs when it starts as C. */
     for (int s = 0; s < SLOTS; s++)
         if (t->slot[s].name && (s < SLOT_INSIDES || s == SLOT_D))
-            key = mix(key ^ digest_matrix(t->slot[s].m));
+            key = mix(key ^ digest_buffer(&t->slot[s]));
     return key;
 }
 
@@ -33,7 +42,7 @@ struct record record_of(const struct trial *t, uint64_t key)
     const char *label = t->variant->driver->label;
     for (int i = 0; i < OUTPUTS; i++)
         if (t->slot[SLOT_INSIDES + i].name)
-            record.digests[i] = digest_matrix(t->slot[SLOT_INSIDES + i].m);
+            record.digests[i] = digest_buffer(&t->slot[SLOT_INSIDES + i]);
     snprintf(record.label, sizeof record.label, "%s%s%s %s", t->variant->name, *label ? " " : "",
              label, t->c.name);
     return record;

@@ -39,6 +39,11 @@ void trial_operand(struct trial *t, enum slot slot, const char *name, enum type 
     int margin = m.ld > stored_size(m).column ? MARGIN_BYTES : 0;
     t->slot[slot] = (struct buffer){
         .name = name, .m = m, .before = margin + t->c.skew * size_of(type), .after = margin};
+    bool batched = slot <= SLOT_BIAS || slot == SLOT_D;
+    if (batched && t->c.members > 1 && !t->c.shared[slot]) {
+        t->slot[slot].members = t->c.members;
+        t->slot[slot].stride = stored_size(m).row * m.ld + t->c.member_gap;
+    }
 }
 
 void trial_inside(struct trial *t, int index, const char *name, enum type type, int64_t rows,
@@ -54,10 +59,11 @@ static void fill_inputs(struct trial *t)
     struct matrix scalars = t->slot[SLOT_SCALARS].m;
     for (enum slot s = SLOT_A; s < SLOT_SCALARS; s++) {
         bool unread =
-            scalars.data && (s == SLOT_C ? t->c.beta == 0 : s < SLOT_C && t->c.alpha == 0);
-        if (!unread)
-            fill_matrix(t->slot[s == SLOT_C && t->c.in_place ? SLOT_D : s].m, t->c.data,
-                        (uint64_t)t->c.seed * SLOTS + s);
+            scalars.data && (s == SLOT_C ? t->c.beta == 0 : s != SLOT_BIAS && t->c.alpha == 0);
+        const struct buffer *b = &t->slot[s == SLOT_C && t->c.in_place ? SLOT_D : s];
+        uint64_t seed = (uint64_t)t->c.seed * SEEDS_PER_CASE + s;
+        for (int member = 0; !unread && member < buffer_members(b); member++, seed = mix(seed))
+            fill_matrix(buffer_member(b, member), t->c.data, seed);
     }
     matrix_set(scalars, at(0, 0), bits_of(scalars.type, t->c.alpha));
     matrix_set(scalars, at(0, 1), bits_of(scalars.type, t->c.beta));
@@ -78,7 +84,7 @@ bool trial_open(struct trial *t, const struct variant *variant, struct test_case
         return too_large(error, c.shape);
     variant->driver->plan(t);
     for (struct buffer *b = t->slot; b < t->slot + SLOTS; b++) {
-        if ((int64_t)b->m.rows * b->m.columns > max_elements)
+        if ((int64_t)b->m.rows * b->m.columns > max_elements / buffer_members(b))
             return too_large(error, c.shape);
         if (b->name && !buffer_allocate(b, error))
             return false;

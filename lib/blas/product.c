@@ -49,7 +49,7 @@ static bool buffered_product(const struct cpu_recipe *recipe, struct problem q)
 {
     size_t row_bytes = (size_t)q.d.columns * (size_t)size_of(q.d.type);
     q.d.data = malloc((size_t)q.d.rows * row_bytes), q.d.ld = q.d.columns;
-    bool ok = q.d.data && cpu_gemm(recipe, q);
+    bool ok = q.d.data && cpu_gemm(recipe, &q);
     for (int row = 0; ok && row < q.d.rows; row++)
         memcpy(address_of(q.c, at(row, 0)), address_of(q.d, at(row, 0)), row_bytes);
     free(q.d.data);
@@ -75,6 +75,6 @@ void blas_product(double alpha, struct tt_matrix a, struct tt_matrix b, double b
         .alpha = {bits_of(d.type, no_product ? -0.0 : alpha), NULL},
         .beta = {bits_of(d.type, beta == 0 ? 0 : beta), NULL}};
     bool overlaps = !no_product && (views_overlap(a, c, 1) || views_overlap(b, c, 1));
-    if (!(overlaps ? buffered_product(&recipe, q) : cpu_gemm(&recipe, q)))
+    if (!(overlaps ? buffered_product(&recipe, q) : cpu_gemm(&recipe, &q)))
         plain_product(&recipe, &q);
 }

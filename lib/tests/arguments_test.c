@@ -8,6 +8,7 @@
 #include "../overlap.h"
 
 #include <criterion/criterion.h>
+#include <math.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -39,7 +40,7 @@ static void refused(const char *words) { refused_as(TT_INVALID_ARGUMENT, words);
 Test(arguments, each_bad_field_is_named_with_its_value_and_what_is_allowed)
 {
     call.size = 0, refused("size is 0, and must be sizeof(struct tt_call)");
-    call.a.type = 8, refused("a.type is 8, and must be from TT_F32");
+    call.a.type = 10, refused("a.type is 10, and must be from TT_F32");
     call.b.type = TT_F16, refused("b.type is f16, and must be f32");
     call.c.type = TT_F16, refused("c.type is f16, and must be f32");
     call.bias.type = TT_F16, refused("bias.type is f16, and must be f32");
@@ -63,7 +64,7 @@ Test(arguments, each_bad_field_is_named_with_its_value_and_what_is_allowed)
     call.batch = 2, call.d.batch_stride = 31, refused("as 32 does");
     call.output = 2, refused("output is 2, and must be TT_LINEAR or TT_RELU");
     call.device = 2, refused("device is 2, and must be TT_TWIN or TT_GPU");
-    call.split = 2, refused("split is 2");
+    call.split = 3, refused("split is 3");
     call.slices = 65536, refused("slices is 65536, and must be from 0 to 65535");
     call.policy = "fastest", refused("there is no policy 'fastest'. The policies are: simt_f32");
     call.policy = "simt_f32,tiles=1", refused("cannot set 'tiles'");
@@ -86,7 +87,42 @@ Test(arguments, the_layout_of_a_call_is_that_of_the_first_release)
     cr_expect_eq(sizeof(struct tt_matrix), 48);
     cr_expect_eq(offsetof(struct tt_call, alpha), 248);
     cr_expect_eq(offsetof(struct tt_call, workspace_bytes), 320);
+    cr_expect_eq(offsetof(struct tt_call, scale_a), 328);
+    cr_expect_eq(sizeof(struct tt_plan), 24);
     cr_expect_str_eq(tt_version(), TT_VERSION);
+}
+
+/* The bytes after the first release's call are not the caller's, and may hold anything. */
+Test(arguments, the_first_releases_call_works)
+{
+    call.size = offsetof(struct tt_call, scale_a);
+    memset(&call.scale_a, 0xff, sizeof call - call.size);
+    run(call);
+    require_all(call.d, 4);
+}
+
+Test(arguments, each_bad_scale_is_named)
+{
+    struct tt_matrix one = new_matrix(TT_F32, 1, 1, 1);
+    call.scale_b = one, refused("scale_b is set, and must be all zeros: a.type is f32");
+    call.scaling = TT_PER_BLOCK, refused("scaling is set");
+    call.scaling = 2, refused("scaling is 2, and must be TT_PER_TENSOR or TT_PER_BLOCK");
+    call.fast_accumulation = 2, refused("fast_accumulation is 2, and must be 0 or 1");
+
+    good = ones_call(TT_E4M3, 3, 130, 257);
+    good.d = new_matrix(TT_F32, 3, 130, NAN), good.scale_a = good.scale_b = one;
+    call = good;
+    call.b.type = TT_E5M2, refused("b.type is e5m2, and must be e4m3");
+    call.scale_a.type = TT_F16, refused("scale_a.type is f16, and must be f32");
+    call.scale_a.rows = 3, refused("scale_a is 3 x 1, and must be 1 x 1: scaling is TT_PER_TENSOR");
+    call.scale_b.data = NULL, refused("scale_b.data is null");
+    call.batch = 2, call.scale_b.batch_stride = 1, refused("a batch shares its scales");
+
+    call.scaling = good.scaling = TT_PER_BLOCK;
+    call.fast_accumulation = 1, refused("fast_accumulation is 1, and must be 0 with TT_PER_BLOCK");
+    call.scale_a = (struct tt_matrix){0}, refused("scale_a is 0 x 0, and must be 3 x 3");
+    call.scale_a = new_matrix(TT_F32, 3, 3, 1), refused("scale_b is 1 x 1, and must be 3 x 2");
+    call.d.layout = TT_COLUMN_MAJOR, refused("must be 1 x 3: one for each 128 x 128 of a");
 }
 
 Test(arguments, a_later_releases_call_works_unless_it_uses_a_later_field)

@@ -17,7 +17,7 @@
 #include <sys/mman.h>
 
 enum route {
-    SMALL,       /**< A and B are read where they lie, if their layouts allow */
+    SMALL,       /**< straight from the matrices, unless they have many rows, far apart */
     LARGE,       /**< packed, in several passes, on several threads */
     NANS,        /**< in f64, these go to the plain micro-kernel and the plain output */
     UNDERFLOW,   /**< a sum of -0, which zeros follow */
@@ -114,6 +114,7 @@ static void try_route(struct trial t, enum type type)
     static double a[LD * LD], b[LD * LD], c[LD * LD], expected[LD * LD];
     struct shape s = t.route == LARGE         ? (struct shape){130, 125, 260}
                      : t.route == NO_MEMORY_1 ? (struct shape){260, 250, 2}
+                     : t.entry == 1           ? (struct shape){16, 16, 131} /* packed */
                                               : (struct shape){16, 16, 11};
     bool by_rows = t.entry == 2, inputs_by_rows = by_rows == (t.transpose == AS_IT_IS);
     size_t bytes = (size_t)(max_of(s.m, s.n) * LD * size_of(type));

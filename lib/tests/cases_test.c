@@ -75,10 +75,10 @@ Test(emulated, all_work_goes_on_the_callers_stream_and_an_empty_result_has_none)
     watched.launch = count_launch, watched.allocate = count_allocation;
     watched.release = count_release;
     cr_assert_eq(tt_gemm(&call), TT_OK, "%s", tt_message());
-    cr_expect_eq(launches, 4, "A and B are packed, multiplied, and D is unpacked");
+    cr_expect_eq(launches, 3, "A and B are packed together, multiplied, and D is unpacked");
     cr_expect_eq(allocations, 0, "the workspace is freed");
     call.a.rows = call.d.rows = 0;
-    cr_expect(tt_gemm(&call) == TT_OK && launches == 4);
+    cr_expect(tt_gemm(&call) == TT_OK && launches == 3);
 }
 
 static enum failure refused_as = OUT_OF_MEMORY;
@@ -95,11 +95,11 @@ Test(emulated, a_batch_that_lacks_memory_for_its_second_member_writes_nothing)
 {
     struct tt_call call = ones_call(TT_F16, 8, 8, 8);
     call.policy = "mma_f16", call.batch = 2;
-    call.d.batch_stride = 65; /* only the second D needs repacking */
+    call.d.batch_stride = 65; /* the second D is not aligned, so both are repacked */
     call.d = new_view(call.d, 2, false);
     struct tt_call moved = on_device(call);
     watched.allocate = refuse_memory;
-    require_refusal(tt_gemm(&moved), TT_OUT_OF_MEMORY, "needs a workspace of 1024 bytes");
+    require_refusal(tt_gemm(&moved), TT_OUT_OF_MEMORY, "needs a workspace of 2048 bytes");
     download(call.d, NULL);
     require_untouched(call.d);
     moved.batch = 1;

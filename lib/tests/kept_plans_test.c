@@ -1,12 +1,14 @@
 /**
  * @file
- * A thread keeps its last few plans. A call must never get the plan of one that is nearly the same.
+ * Plans are kept. A call must never get the plan of one that is nearly the same.
  */
 #include "../../host/random.h"
 #include "../view.h"
 
 #include <criterion/criterion.h>
-#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { SIDE = 24, DEPTH = 256, VARIANTS = 13 };
 
@@ -17,10 +19,9 @@ struct outcome {
 };
 
 /** One field of the call is changed, unless the variant is 0. */
-static void *run_variant(void *argument)
+static void run_variant(struct outcome *o)
 {
     static double a[SIDE * DEPTH], b[DEPTH * SIDE], bias[SIDE];
-    struct outcome *o = argument;
     int v = o->variant, in = v == 1 ? TT_F16 : TT_F32, k = v == 2 ? 16 : DEPTH;
     struct tt_call call = tt_default_call();
     call.a = (struct tt_matrix){a, in, v == 3, SIDE, k, 0, 0};
@@ -36,19 +37,26 @@ static void *run_variant(void *argument)
     fill_matrix(left, RANDOM_DATA, 1), fill_matrix(right, RANDOM_DATA, 2);
     bias[0] = 1.1;
     o->status = tt_gemm(&call);
-    return NULL;
 }
 
-Test(kept_plans, a_call_gives_what_it_does_on_a_new_thread_whatever_came_before)
+Test(kept_plans, a_call_gives_what_it_does_in_a_new_process_whatever_came_before)
 {
+    struct outcome *fresh = mmap(NULL, VARIANTS * sizeof *fresh, PROT_READ | PROT_WRITE,
+                                 MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    cr_assert_neq(fresh, MAP_FAILED);
+    for (int v = 0; v < VARIANTS; v++) {
+        int status = -1;
+        fresh[v].variant = v;
+        if (fork() == 0)
+            run_variant(&fresh[v]), _exit(0);
+        cr_assert(wait(&status) > 0 && status == 0);
+        cr_expect_eq(fresh[v].status, v == 7 ? TT_INVALID_ARGUMENT : TT_OK);
+    }
     for (int i = 0; i < 2 * VARIANTS; i++) {
-        struct outcome first = {.variant = 0}, used = {.variant = i / 2}, fresh = used;
-        pthread_t thread;
-        cr_assert_eq(pthread_create(&thread, NULL, run_variant, &fresh), 0);
-        pthread_join(thread, NULL);
-        run_variant(&first), run_variant(&used);
-        cr_expect_eq(fresh.status, used.variant == 7 ? TT_INVALID_ARGUMENT : TT_OK);
-        cr_expect_eq(used.status, fresh.status, "variant %d", used.variant);
-        cr_expect_arr_eq(used.d, fresh.d, sizeof used.d, "variant %d", used.variant);
+        int v = i % VARIANTS;
+        struct outcome used = {.variant = v};
+        run_variant(&used);
+        cr_expect_eq(used.status, fresh[v].status, "variant %d", v);
+        cr_expect_arr_eq(used.d, fresh[v].d, sizeof used.d, "variant %d", v);
     }
 }

@@ -60,10 +60,8 @@ static struct tt_call random_kernel(int seed, bool *biased)
     call.a.layout = pick(&state, 2);
     call.b.layout = pick(&state, 2);
     call.c.layout = call.d.layout = call.bias.layout = pick(&state, 2);
-    if (kind.in == TT_S8 || kind.in == TT_TF32) /* ldmatrix cannot transpose these */
-        call.a.layout = TT_ROW_MAJOR, call.b.layout = TT_COLUMN_MAJOR;
     call.output = is_integer((enum type)kind.out) ? TT_LINEAR : pick(&state, 2);
-    call.split = pick(&state, 2);
+    call.split = pick(&state, 3);
     call.slices = pick(&state, 5);
     *biased = pick(&state, 2);
     return call;

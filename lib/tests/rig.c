@@ -188,8 +188,9 @@ struct tt_matrix upload(struct tt_matrix view)
 
 struct tt_call on_device(struct tt_call call)
 {
-    struct tt_matrix *views[] = {&call.a, &call.b, &call.c, &call.d, &call.bias};
-    for (int i = 0; i < 5; i++)
+    struct tt_matrix *views[] = {&call.a,    &call.b,       &call.c,      &call.d,
+                                 &call.bias, &call.scale_a, &call.scale_b};
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++)
         *views[i] = upload(*views[i]);
     call.device = device ? TT_GPU : TT_TWIN;
     return call;

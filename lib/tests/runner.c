@@ -6,6 +6,7 @@
 #include "cases.h"
 
 #include "../../host/gpu.h"
+#include "../../host/words.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,6 +17,7 @@ enum { RANDOM_GROUPS = 14, SEEDS_IN_GROUP = 3 };
 
 static bool wants_gpu;
 static const char *running;
+static char **names; /**< of the cases to run, ending in a null; if there are none, all run */
 static int group, passed, failed;
 
 void test_failed(const char *why)
@@ -83,6 +85,8 @@ static void after_a_reset(void)
 
 static void start(const char *name, void (*test)(void))
 {
+    if (*names && !is_one_of(name, (const char *const *)names))
+        return;
     pid_t child = fork();
     failed += child < 0;
     if (child != 0)
@@ -107,11 +111,12 @@ static void wait_for_all(void)
 
 int main(int argc, char **argv)
 {
-    wants_gpu = argc == 2 && strcmp(argv[1], "gpu") == 0;
-    if (!wants_gpu && (argc != 2 || strcmp(argv[1], "twin") != 0)) {
-        fprintf(stderr, "Usage: %s gpu|twin\n", argv[0]);
+    wants_gpu = argc >= 2 && strcmp(argv[1], "gpu") == 0;
+    if (!wants_gpu && (argc < 2 || strcmp(argv[1], "twin") != 0)) {
+        fprintf(stderr, "Usage: %s gpu|twin [CASE...]\n", argv[0]);
         return 2;
     }
+    names = argv + 2;
     cache_in_build_folder();
     for (group = 0; group < RANDOM_GROUPS; group++)
         start("random_calls", random_calls);
@@ -120,6 +125,8 @@ int main(int argc, char **argv)
     for (const struct library_case *c = usage_cases; c->name; c++)
         start(c->name, c->run);
     if (wants_gpu) {
+        for (const struct library_case *c = gpu_cases; c->name; c++)
+            start(c->name, c->run);
         start("host_pointer", host_pointer);
         start("callers_stream", callers_stream);
         start("after_a_reset", after_a_reset);
@@ -129,5 +136,5 @@ int main(int argc, char **argv)
     }
     wait_for_all();
     printf("library, %s: %d passed, %d failed\n", argv[1], passed, failed);
-    return failed > 0;
+    return failed > 0 || passed == 0;
 }

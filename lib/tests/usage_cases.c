@@ -1,9 +1,10 @@
 /**
  * @file
- * Overlaps, threads, streams and workspaces, through the public call.
+ * Overlaps, threads, streams, workspaces and scales, through the public call.
  */
 #include "cases.h"
 
+#include "../../common/host_matrix.h"
 #include "../../host/gpu.h"
 #include "../../host/random.h"
 
@@ -201,6 +202,91 @@ static void chosen_plans_give_the_twins_bits(void)
     }
 }
 
+/** Each differs from its neighbours. They are few and whole, so nothing rounds. */
+static struct tt_matrix new_scales(int rows, int columns, int first)
+{
+    struct tt_matrix scales = new_matrix(TT_F32, rows, columns, 0);
+    for (int i = 0; i < rows * columns; i++)
+        set_at(scales, i / columns, i % columns, first + i % 7);
+    return scales;
+}
+
+static double scale_at(struct tt_matrix scales, int row, int column)
+{
+    return matrix_value(matrix_of(scales, 0), at(row, column));
+}
+
+static struct tt_call fp8_call(int type, int m, int n, int k, int layout)
+{
+    struct tt_call call = ones_call(type, m, n, k);
+    call.b.layout = TT_COLUMN_MAJOR, call.b.ld = k;
+    call.d = new_view((struct tt_matrix){NULL, TT_F32, layout, m, n, 0, 0}, 1, true);
+    return call;
+}
+
+static bool lacks_fp8(void) { return used_device() && used_device()->capability != 90; }
+
+static void fp8_has_a_scale_for_each_tensor(void)
+{
+    for (int given = 0; given < 4 && !lacks_fp8(); given++) {
+        struct tt_call call = fp8_call(TT_E5M2, 5, 9, 131, given % 2);
+        if (given & 1)
+            call.scale_a = new_scales(1, 1, 3);
+        if (given & 2)
+            call.scale_b = new_scales(1, 1, 5);
+        call.alpha = 0.5, call.policy = "hopper_e4m3_promoted";
+        run(call);
+        require_all(call.d, 0.5 * 131 * (given & 1 ? 3 : 1) * (given & 2 ? 5 : 1));
+    }
+}
+
+/** A column-major D exchanges the operands, and with them the shapes of their blocks. */
+static void fp8_has_a_scale_for_each_block(void)
+{
+    enum { M = 130, N = 132, K = 128 + 16 };
+    for (int layout = 0; layout < 2 && !lacks_fp8(); layout++) {
+        int rows = layout == TT_ROW_MAJOR ? 1 : 128, columns = 128 / rows; /* that share a scale */
+        struct tt_call call = fp8_call(TT_E4M3, M, N, K, layout);
+        call.scale_a = new_scales(ceil_div(M, rows), 2, 1);
+        call.scale_b = new_scales(2, ceil_div(N, columns), 2);
+        call.scaling = TT_PER_BLOCK, call.policy = "hopper_e4m3_blocks";
+        run(call);
+        for (int i = 0; i < M * N; i++) {
+            int row = i / N / rows, column = i % N / columns;
+            require_at(call.d, i / N, i % N,
+                       128 * scale_at(call.scale_a, row, 0) * scale_at(call.scale_b, 0, column) +
+                           16 * scale_at(call.scale_a, row, 1) * scale_at(call.scale_b, 1, column));
+        }
+        call.policy = "hopper_e4m3_fast";
+        require_refusal(run_call(call), TT_UNSUPPORTED,
+                        "it takes TT_PER_TENSOR scales, and the call has TT_PER_BLOCK");
+    }
+}
+
+/** Operands are transposed, in several tiles and members. The data shows a misplaced element. */
+static void operands_are_made_k_major(void)
+{
+    enum { M = 70, N = 9, K = 131, MEMBERS = 2 };
+    for (int i = 0; i < 2 && !lacks_fp8(); i++) {
+        int type = i ? TT_TF32 : TT_E4M3;
+        struct tt_call call = fp8_call(type, M, N, K, TT_ROW_MAJOR);
+        call.a = new_view((struct tt_matrix){NULL, type, TT_COLUMN_MAJOR, M, K, M, M * K + 3},
+                          MEMBERS, false);
+        call.b = new_matrix(type, K, N, 0);
+        call.d =
+            new_view((struct tt_matrix){NULL, TT_F32, TT_ROW_MAJOR, M, N, N, M * N}, MEMBERS, true);
+        call.batch = MEMBERS, call.policy = i ? "hopper_tf32_rr" : "hopper_e4m3_promoted";
+        fill_matrix(matrix_of(call.b, 0), RANDOM_DATA, MEMBERS);
+        for (int member = 0; member < MEMBERS; member++)
+            fill_matrix(matrix_of(call.a, member), RANDOM_DATA, (uint64_t)member);
+        struct tt_call twin = call;
+        twin.d = new_view(call.d, MEMBERS, true);
+        run(call);
+        require(tt_gemm(&twin) == TT_OK && tt_diff(&twin, &call.d, NULL) == TT_OK, "%s",
+                tt_message());
+    }
+}
+
 const struct library_case usage_cases[] = {
     {"many_threads", many_threads, false},
     {"two_streams_split_k", two_streams_split_k, false},
@@ -210,5 +296,8 @@ const struct library_case usage_cases[] = {
     {"batch_may_overwrite_its_inputs", batch_may_overwrite_its_inputs, false},
     {"workspace_may_be_the_callers", workspace_may_be_the_callers, false},
     {"chosen_plans_give_the_twins_bits", chosen_plans_give_the_twins_bits, true},
+    {"fp8_has_a_scale_for_each_tensor", fp8_has_a_scale_for_each_tensor, false},
+    {"fp8_has_a_scale_for_each_block", fp8_has_a_scale_for_each_block, false},
+    {"operands_are_made_k_major", operands_are_made_k_major, false},
     {0},
 };

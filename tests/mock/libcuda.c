@@ -65,8 +65,9 @@ static int decline(void) { return NOT_SUPPORTED; }
 
 __attribute__((alias("succeed"))) int cuCtxGetCurrent(void), cuCtxSetCurrent(void),
     cuDevicePrimaryCtxRetain(void), cuCtxGetDevice(void), cuModuleUnload(void),
-    cuModuleGetFunction(void), cuStreamSynchronize(void);
+    cuModuleGetFunction(void), cuFuncGetAttribute(void), cuFuncSetAttribute(void),
+    cuStreamSynchronize(void);
 
 __attribute__((alias("decline"))) int cuMemAlloc_v2(void), cuMemFree_v2(void),
     cuMemAllocAsync(void), cuMemFreeAsync(void), cuMemcpyAsync(void), cuMemsetD8Async(void),
-    cuFuncSetAttribute(void), cuLaunchKernelEx(void), cuTensorMapEncodeTiled(void);
+    cuLaunchKernelEx(void), cuTensorMapEncodeTiled(void);

@@ -13,21 +13,22 @@
 
 uint32_t awkward_bits(enum type t, enum awkwardness kind, uint64_t seed)
 {
-    int width = t == F16 ? 10 : t == BF16 ? 7 : 23, bias = t == F16 ? 15 : 127, top = 2 * bias + 1;
+    int width = t == F16 ? 10 : t == BF16 ? 7 : t == E4M3 ? 3 : t == E5M2 ? 2 : 23;
+    int bias = (1 << (8 * size_of(t) - 2 - width)) - 1, top = 2 * bias + 1;
     uint64_t random = mix(mix(seed) + kind);
     uint32_t all = (1U << width) - 1, fraction = (uint32_t)random & all,
              sign = (uint32_t)(random >> 63);
     int pick = (int)(random >> 32 & 0xffffff), field = bias - 2 + pick % 4;
     int reach = min_of(bias, 50), specials[] = {0, top - 1, top, top};
     if (kind == FEW_BITS) {
-        field = pick % 3 == 0 ? 0 : bias - pick / 3 % 13;
+        field = pick % 3 == 0 ? 0 : bias - pick / 3 % min_of(bias, 13);
         fraction = field == 0 ? 0 : fraction & 1U << (width - 1);
     } else if (kind == NEAR_LARGEST) {
         field = bias, fraction = all, sign = 0;
     } else if (kind == WIDE) {
         field = bias - reach + pick % (2 * reach + 1);
     } else if (kind == TINY) {
-        field = pick % 2 ? pick / 2 % 3 : bias / 2 - pick / 2 % 8;
+        field = pick % 2 ? pick / 2 % 3 : max_of(0, bias / 2 - pick / 2 % 8);
         fraction >>= pick / 16 % (width + 1);
     } else if (kind == RARE_SPECIAL && pick / 4 % 500 == 0) {
         field = specials[pick % 4];

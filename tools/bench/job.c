@@ -29,6 +29,7 @@ struct run {
     char *mirrors[MATRICES];
     void (*launch)(struct gemm); /**< a pair's */
     char *scratch;               /**< and its C, all zeros, with any partial sums behind that */
+    char *flags;                 /**< Stream-K's, kept as the library does, to spare a memset */
 };
 
 static const struct kernel_file naive_file = {.source = "tools/bench/naive.cu",
@@ -103,7 +104,7 @@ static struct problem problem_in(const struct run *run, bool on_gpu, int d)
         m[i].data = on_gpu ? run->mirrors[i] : m[i].data;
     }
     struct scalar one = {bits_of(run->job->plan.policy.epilogue.compute, 1), NULL};
-    return (struct problem){m[A], m[B], m[d], m[d], m[BIAS], one, {0, NULL}, 0};
+    return (struct problem){m[A], m[B], m[d], m[d], m[BIAS], one, .beta = {0, NULL}};
 }
 
 static bool queue_ours(const void *context, struct error *error)
@@ -121,8 +122,11 @@ static bool queue_ours(const void *context, struct error *error)
         return cutlass_multiply((int)job->plan.policy.block.warp.op, s.m, s.n, s.k, q.a.data,
                                 q.b.data, q.d.data) ||
                fail(error, "CUTLASS refused the problem");
-    if (job->kind == LAYERS_JOB)
-        return launch_gemm(program->device, &program->kernels, planned_run(job->plan, q), error);
+    if (job->kind == LAYERS_JOB) {
+        struct device device = *program->device;
+        device.kept_flags = run->flags;
+        return launch_gemm(&device, &program->kernels, planned_run(job->plan, q), error);
+    }
     enum { THREADS = 256 };
     void *arguments[] = {&q};
     int blocks = (int)(round_up((int64_t)s.m * s.n, THREADS) / THREADS);
@@ -162,7 +166,9 @@ static bool set_up(struct run *run, struct error *error)
             !buffer_transfer(b, gpu, run->mirrors[i], true, error))
             return false;
     }
-    return true;
+    return !plan_kind(run->job->plan)->has_flags ||
+           (gpu->allocate(gpu, &run->flags, KEPT_FLAG_BYTES, error) &&
+            gpu->clear(gpu, run->flags, KEPT_FLAG_BYTES, error));
 }
 
 /** Holds three patches along D's diagonal to the reference, and finds their greatest bound. */
@@ -249,6 +255,8 @@ static void clean_up(struct run *run, struct program *program)
     }
     if (run->scratch)
         program->device->release(program->device, run->scratch);
+    if (run->flags)
+        program->device->release(program->device, run->flags);
     unload_program(program);
 }
 

@@ -4,7 +4,6 @@
  * one; or `probe` to ask whether there is a GPU to use; the rest are make's options.
  */
 #include "../../host/device_choice.h"
-#include "../../host/gpu.h"
 #include "cublas.h"
 #include "estimate.h"
 #include "report.h"
@@ -17,19 +16,6 @@ static struct device gpu;
 static char machine[160];
 static struct suite suite;
 static int failures;
-
-/** By default the driver hands freed scratch memory back at each wait, and must then map it anew.
- */
-static void keep_scratch_memory(void)
-{
-    enum { RELEASE_THRESHOLD = 4 };
-    int (*default_pool)(void **, int) = gpu_function("cuDeviceGetDefaultMemPool");
-    int (*set_attribute)(void *, int, void *) = gpu_function("cuMemPoolSetAttribute");
-    uint64_t never = UINT64_MAX;
-    void *pool;
-    if (default_pool(&pool, 0) == 0)
-        set_attribute(pool, RELEASE_THRESHOLD, &never);
-}
 
 static bool start(struct error *error)
 {

@@ -55,7 +55,8 @@ static bool same_work(const struct job *a, const struct job *b)
     if (a->kind == PAIR_JOB)
         return a->pair.pair == b->pair.pair;
     struct variant x = job_variant(a), y = job_variant(b);
-    return digest_variant(&x) == digest_variant(&y) && a->plan.split.slices == b->plan.split.slices;
+    return digest_variant(&x) == digest_variant(&y) && plan_kind(a->plan) == plan_kind(b->plan) &&
+           a->plan.split.slices == b->plan.split.slices;
 }
 
 const struct record *find_record(const struct records *records, const struct job *job,

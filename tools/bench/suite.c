@@ -6,6 +6,7 @@
 
 #include "../../host/words.h"
 #include "../../os/files.h"
+#include "split_names.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -46,6 +47,14 @@ static const struct {
 
 static const struct shape square = {4096, 4096, 4096}, odd = {4095, 4097, 4093};
 
+static void label_job(struct job *job, const char *policy)
+{
+    static const char *const splits[] = {"%s, %d slices", "%s, %d serial slices", "%s, Stream-K"};
+    struct split split = job->plan.split;
+    snprintf(job->label, sizeof job->label, split.slices > 1 ? splits[split.kind] : "%s", policy,
+             split.slices);
+}
+
 struct job *suite_append(struct suite *suite, struct plan plan, struct shape shape,
                          struct error *error)
 {
@@ -55,8 +64,7 @@ struct job *suite_append(struct suite *suite, struct plan plan, struct shape sha
     }
     struct job *job = &suite->jobs[suite->count++];
     *job = (struct job){.plan = plan, .shape = shape};
-    snprintf(job->label, sizeof job->label, plan.split.slices > 1 ? "%s, %d slices" : "%s",
-             plan.policy.name, plan.split.slices);
+    label_job(job, plan.policy.name);
     return job;
 }
 
@@ -77,12 +85,30 @@ bool shape_option(struct options options, struct shape *shape, struct error *err
            fail(error, "each matrix of SHAPE must have from 1 to 2^30 elements");
 }
 
+struct job *suite_append_choice(struct suite *suite, struct request request, struct error *error)
+{
+    struct plan plan;
+    struct policy named;
+    if (!choose_plan(request, &plan, error) || !find_any_policy(plan.policy.name, &named, error))
+        return NULL;
+    /* The choice may vary the policy whose name it keeps. */
+    struct shape tile = plan.policy.block.tile;
+    const char *name = named.name;
+    if (memcmp(&tile, &named.block.tile, sizeof tile) != 0)
+        name = formatted("%s, %dx%dx%d", name, tile.m, tile.n, tile.k);
+    if (plan.policy.swap && !named.swap)
+        name = formatted("%s, swapped", name);
+    struct job *job = suite_append(suite, plan, request.shape, error);
+    if (job)
+        label_job(job, name);
+    return job;
+}
+
 static bool add_choice(struct suite *suite, enum type t, struct shape shape, int capability,
                        struct error *error)
 {
-    struct plan plan;
     struct request request = {.in = t, .out = t, .shape = shape, .capability = capability};
-    return choose_plan(request, &plan, error) && suite_append(suite, plan, shape, error);
+    return suite_append_choice(suite, request, error);
 }
 
 /** Only a pair's main() knows which sizes it takes, and that is not run. These suit every pair. */
@@ -151,10 +177,23 @@ static bool add_pairs(struct suite *suite, struct options o, struct error *error
            fail(error, "there is no pair '%s'. There are:%s", o.pair, names);
 }
 
+static bool read_split(struct plan *plan, struct options o, struct error *error)
+{
+    int kind = PARALLEL;
+    if ((o.split && !parse_choice("SPLIT", o.split, split_names, &kind, error)) ||
+        (o.slices && !parse_number("SLICES", o.slices, 1, MAX_SLICES, &plan->split.slices, error)))
+        return false;
+    plan->split.kind = (enum split_kind)kind;
+    return plan_kind(*plan) ||
+           fail(error, "%s has no SPLIT=%s: try parallel", plan->policy.name, split_names[kind]);
+}
+
 bool suite_add(struct suite *suite, struct options o, int capability, struct error *error)
 {
     struct plan plan = {.split = {PARALLEL, 1}};
     struct shape shape;
+    if (o.split && !o.slices)
+        return fail(error, "SPLIT needs SLICES: the number of slices, or of Stream-K's blocks");
     if (o.pair)
         return add_pairs(suite, o, error);
     if (!shape_option(o, &shape, error))
@@ -164,7 +203,7 @@ bool suite_add(struct suite *suite, struct options o, int capability, struct err
                add_choice(suite, F16, shape, capability, error);
     if (!find_any_policy(o.policy ? o.policy : fast_policies[0], &plan.policy, error) ||
         (is_varied(o.variation) && !vary_any_policy(&plan.policy, o.variation, error)) ||
-        (o.slices && !parse_number("SLICES", o.slices, 1, MAX_SLICES, &plan.split.slices, error)))
+        !read_split(&plan, o, error))
         return false;
     struct job *job = suite_append(suite, plan, shape, error);
     if (!job)
@@ -295,7 +334,7 @@ bool suite_part(struct suite *suite, int part, int capability, struct error *err
 
 static bool describes_jobs(struct options o)
 {
-    return o.jobs || o.pair || o.policy || o.shape || o.slices || is_varied(o.variation);
+    return o.jobs || o.pair || o.policy || o.shape || o.slices || o.split || is_varied(o.variation);
 }
 
 bool chooses_jobs(struct options options) { return options.part || describes_jobs(options); }
@@ -306,7 +345,8 @@ bool suite_choose(struct suite *suite, struct options o, int capability, struct 
     if (o.part && describes_jobs(o))
         return fail(error, "PART is a fixed list of jobs, and takes no other option");
     if (o.part)
-        return parse_choice("PART", o.part, part_names, &part, error) &&
+        return (parse_choice("PART", o.part, part_names, &part, error) ||
+                fail_more(error, ". `make help` lists the suites, which `make bench` takes too")) &&
                suite_part(suite, part, capability, error);
     suite->name = "bench";
     suite->title = "Your own choice";

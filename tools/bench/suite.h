@@ -7,7 +7,7 @@
 #include "job.h"
 
 /** The most jobs in a suite. */
-enum { MAX_JOBS = 128 };
+enum { MAX_JOBS = 256 };
 
 /** Jobs that share a table, a CSV file and a plot. */
 struct suite {
@@ -34,14 +34,16 @@ bool chooses_jobs(struct options options);
 /** Fills a suite with what such options ask for. */
 bool suite_choose(struct suite *suite, struct options options, int capability, struct error *error);
 
-/** Adds the legal tilings and splits of the options' policy that are worth trying on their shape.
- */
+/** Adds the tilings and splits of the options' policy that are worth trying on their shape. */
 bool suite_tune(struct suite *suite, struct options options, const struct device *gpu,
                 struct error *error);
 
 /** Adds a job that is labelled by its plan, or returns null if the suite is full. */
 struct job *suite_append(struct suite *suite, struct plan plan, struct shape shape,
                          struct error *error);
+
+/** Likewise, with the plan that the library would choose. */
+struct job *suite_append_choice(struct suite *suite, struct request request, struct error *error);
 
 /** Reads SHAPE, which is 4096x4096x4096 if it was not given. */
 bool shape_option(struct options options, struct shape *shape, struct error *error);

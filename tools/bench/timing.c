@@ -30,6 +30,17 @@ struct spread spread_of(double *values, int count)
     return (struct spread){values[count / 2], values[0], values[count - 1]};
 }
 
+void keep_scratch_memory(void)
+{
+    enum { RELEASE_THRESHOLD = 4 };
+    int (*default_pool)(void **, int) = gpu_function("cuDeviceGetDefaultMemPool");
+    int (*set_attribute)(void *, int, void *) = gpu_function("cuMemPoolSetAttribute");
+    uint64_t never = UINT64_MAX;
+    void *pool;
+    if (default_pool(&pool, 0) == 0)
+        set_attribute(pool, RELEASE_THRESHOLD, &never);
+}
+
 static void rest(void *unused)
 {
     (void)unused;

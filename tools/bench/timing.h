@@ -37,6 +37,10 @@ enum { MAX_CONTENDERS = 4 };
 /** Sorts some values, and gives their median and range. */
 struct spread spread_of(double *values, int count);
 
+/** By default the driver hands freed scratch memory back at each wait, and must then map it anew.
+ */
+void keep_scratch_memory(void);
+
 /** Times contenders in turn, on the current GPU. The last is the yardstick. */
 bool race(const struct contender *contenders, int count, enum pace pace, struct timing *timings,
           struct error *error);

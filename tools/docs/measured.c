@@ -4,6 +4,7 @@
  */
 #include "measured.h"
 
+#include "../../host/csv.h"
 #include "page.h"
 
 #include <stdio.h>
@@ -53,11 +54,38 @@ static const char *table_of(const struct row *rows, int count, bool gains)
     return string_of(t);
 }
 
+static const char *speed_text(double teraflops)
+{
+    return formatted("%.*f", teraflops < 100, teraflops);
+}
+
+/** Every row of one part of `make bench`. */
+static const char *part_table(const char *part, struct place place)
+{
+    struct text t = {0};
+    struct csv table;
+    for (csv_open(&table, RECORDS); csv_next(&table);)
+        if (!strcmp(csv_text(&table, "part"), part))
+            add_format(&t, "| %s×%s×%s | `%s` | %s | %s | %.3f (%.3f–%.3f) |\n",
+                       csv_text(&table, "m"), csv_text(&table, "n"), csv_text(&table, "k"),
+                       csv_text(&table, "kernel"), speed_text(csv_real(&table, "teraflops")),
+                       speed_text(csv_real(&table, "cublas_teraflops")), csv_real(&table, "ratio"),
+                       csv_real(&table, "least_ratio"), csv_real(&table, "greatest_ratio"));
+    if (t.length)
+        return formatted(
+            "| M×N×K | The plan | TFLOP/s | cuBLAS | Ratio |\n|---|---|--:|--:|---|\n%s",
+            string_of(t));
+    complain(place, RECORDS " has no part '%s'", part);
+    return NULL;
+}
+
 const char *measured_table(const char *mark, struct place place)
 {
     struct lines records = lines_in(contents_of(RECORDS) ? contents_of(RECORDS) : "");
     struct row *rows = allocate(1, (strlen(mark) + 1) * sizeof *rows);
     const char *word = next_word(&mark);
+    if (!strcmp(word, "part"))
+        return part_table(next_word(&mark), place);
     bool gains = strcmp(word, "no-gain") != 0;
     int count = 0, last = 0;
     word = gains ? word : next_word(&mark);

@@ -7,6 +7,7 @@
 #include "console.h"
 #include "excerpt.h"
 #include "measured.h"
+#include "suites.h"
 #include "supported.h"
 
 #include <glob.h>
@@ -81,11 +82,14 @@ static const char *fresh_table(struct page page, int *index, bool only_check)
     struct place place = place_in(page, *index);
     const char *mark = mark_in(page.lines.line[*index], "measured");
     const char *support_mark = mark_in(page.lines.line[*index], "supported");
+    const char *suites_mark = mark_in(page.lines.line[*index], "suites");
     int indent = indent_of(page.lines.line[*index]);
     struct text old = {0}, fresh = {0};
     while (*index + 1 < page.lines.count && *trimmed(page.lines.line[*index + 1]) == '|')
         add_format(&old, "%s\n", page.lines.line[++*index]);
-    const char *table = mark ? measured_table(mark, place) : supported_table(support_mark, place);
+    const char *table = mark          ? measured_table(mark, place)
+                        : suites_mark ? suites_table(suites_mark, place)
+                                      : supported_table(support_mark, place);
     if (!table)
         return string_of(old);
 
@@ -93,7 +97,8 @@ static const char *fresh_table(struct page page, int *index, bool only_check)
         add_format(&fresh, "%*s%s\n", indent, "", *line);
     if (strcmp(string_of(old), string_of(fresh)) != 0)
         report_stale(place,
-                     mark ? "the table of measured figures" : "the table of what is supported",
+                     support_mark ? "the table of what is supported"
+                                  : "the table of measured figures",
                      only_check);
     return string_of(fresh);
 }
@@ -114,7 +119,8 @@ void refresh_page(struct page page, bool only_check)
             add_format(&fresh, "%s%s\n", fresh_block(page, fence, only_check),
                        lines.line[fence.end]);
             i = fence.end;
-        } else if (mark_in(lines.line[i], "measured") || mark_in(lines.line[i], "supported")) {
+        } else if (mark_in(lines.line[i], "measured") || mark_in(lines.line[i], "suites") ||
+                   mark_in(lines.line[i], "supported")) {
             add(&fresh, fresh_table(page, &i, only_check));
         } else if (*trimmed(lines.line[i])) {
             if (mark_before(lines, i, "figure"))

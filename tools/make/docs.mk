@@ -1,6 +1,7 @@
 # `make docs`, `make refresh-docs` and `make check-docs` (docs/writing.md).
 PAGES_TOOL := $(BUILD)/tools/pages
-$(PAGES_TOOL): $(call objects,tools/docs/*.c emu/ptx/patterns.c) $(EMU_CORE_OBJECTS) $(HOST_LIB) | $(EMU_LIB) $(CUBLAS_LIB)
+$(PAGES_TOOL): $(call objects,tools/docs/*.c tools/bench/suites/results.c emu/ptx/patterns.c) \
+    $(EMU_CORE_OBJECTS) $(HOST_LIB) | $(EMU_LIB) $(CUBLAS_LIB)
 	$(link)
 
 PAGES = PATH="$(abspath $(BUILD))/bin:$$PATH" $(PAGES_TOOL)

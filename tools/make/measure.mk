@@ -1,5 +1,6 @@
 # Measuring real hardware: its times (docs/speed.md, docs/cpu.md) and its bits (tests/data/README.md).
 .PHONY: bench bench-gpu bench-estimate bench-without-gpu bench-cpu bench-blas bench-exercise tune accuracy
+.PHONY: bench-suites record-suites plot-suites
 .PHONY: record record-new record-bench record-blas record-scalar record-cutlass record-profile
 
 BENCH := $(BUILD)/check/bench
@@ -17,6 +18,18 @@ $(EXERCISE_BENCH): $(call objects,$(addprefix tools/bench/,exercise/main.c timin
 $(SCALAR): $(call objects,tools/scalar/main.c) $(SCALAR_PARTS) $(HOST_LIB)
 $(ACCURACY): $(call objects,tools/accuracy/*.c cli/estimate/words.c) $(HOST_LIB)
 $(BENCH) $(CPUBENCH) $(EXERCISE_BENCH) $(SCALAR) $(ACCURACY): $(EMU_ARCHIVE)
+	$(link)
+
+# The suites go through the public library. Their own kernels' source is built in, as a C string.
+SUITES := $(BUILD)/check/suites
+SUITE_KERNELS := $(BUILD)/obj/tools/bench/suites/kernels_text.o
+SUITE_PARTS := $(call parts,tools/bench/suites/*.c $(addprefix tools/bench/,cublas.c timing.c plot.c)) \
+    $(SUITE_KERNELS) $(LIBRARY_PARTS)
+$(SUITE_KERNELS): tools/bench/suites/kernels.cu $(BUILT_WITH)
+	@mkdir -p $(@D)
+	@{ echo 'const char kernels_text[] ='; $(as_c_string) $<; echo ';'; } >$(@:.o=.c)
+	@$(CC) $(C_FLAGS) -c $(@:.o=.c) -o $@
+$(SUITES): $(call objects,tools/bench/suites/main.c) $(SUITE_PARTS) $(EMU_ARCHIVE)
 	$(link)
 
 BLASBENCH := $(BUILD)/check/blasbench
@@ -42,13 +55,20 @@ $(CUTLASS_PEER): tools/bench/cutlass_peer.cu
 WITH_CUBLAS = eval "set -- $(call tool,cublas)"; CUBLAS_FOLDER=$${2\#-L} $(WITH_NVCC)
 BENCH_OPTIONS := $(strip $(call options,$(OPTIONS.bench-gpu)))
 
+SUITE_NAMES := llm llm-isolated llm-held-out squares batches types host
+
 # With a GPU and no options it runs everything.
 bench:
 ifneq ($(call option,EXERCISE),)
 	@$(MAKE) bench-exercise
+else ifneq ($(filter suites $(SUITE_NAMES),$(call option,PART)),)
+	$(if $(filter-out $(OPTIONS.bench-suites),$(filter $(OPTIONS.bench),$(TYPED))),\
+	    $(error PART=$(PART) is a fixed list of jobs, and takes only ROUNDS))
+	@$(MAKE) bench-suites
 else
 	@$(call build_first,$(BENCH))
-	@if $(WITH_NVCC) $(BENCH) probe >/dev/null; then $(MAKE) bench-gpu $(if $(BENCH_OPTIONS),,&& $(MAKE) bench-cpu); \
+	@if $(WITH_NVCC) $(BENCH) probe >/dev/null; then $(MAKE) bench-gpu \
+	    $(if $(BENCH_OPTIONS),,&& $(MAKE) bench-suites && $(MAKE) bench-cpu); \
 	else $(MAKE) bench-without-gpu; fi
 endif
 
@@ -79,6 +99,11 @@ bench-gpu:
 	$(if $(filter-out 'PART=headline',$(BENCH_OPTIONS)),,\
 	    $(MAKE) -s $(CUTLASS_PEER) CAPABILITY=$$capability;) \
 	$(WITH_CUBLAS) CUTLASS_PEER=$(CUTLASS_PEER) $(BENCH) bench $(BENCH_OPTIONS)
+
+# With no GPU, the program is left to say so before cuBLAS is fetched.
+bench-suites:
+	@$(call build_first,$(BENCH) $(SUITES))
+	@$(BENCH) probe >/dev/null 2>&1 || exec $(SUITES) run $(GIVEN); $(WITH_CUBLAS) $(SUITES) run $(GIVEN)
 
 tune:
 	@$(call build_first,$(BENCH))
@@ -115,10 +140,26 @@ record-new:
 
 # Times differ from run to run, so this one is not part of `make record`. docs/speed.md quotes it.
 BENCH_PART_NAMES := headline layouts shapes ladder standalone
+RECORDED_PARTS := $(or $(call option,PART),$(BENCH_PART_NAMES))
+only_h100 = grep -q 'H100 80GB HBM3' $(BUILD)/bench/$(firstword $(1)).csv || \
+    { echo "That is no H100 SXM." >&2; exit 1; }
+# Each row gains its part's name. With PART, the other parts' rows stay as they were.
 record-bench: bench-gpu
-	@grep -q 'H100 80GB HBM3' $(BUILD)/bench/ladder.csv || { echo "That is no H100 SXM." >&2; exit 1; }
-	awk 'NR == 1 || FNR > 1' $(BENCH_PART_NAMES:%=$(BUILD)/bench/%.csv) >docs/plots/h100.csv
-	cp $(BENCH_PART_NAMES:%=$(BUILD)/bench/%.svg) docs/plots/
+	@$(call only_h100,$(RECORDED_PARTS))
+	@{ head -n 1 docs/plots/h100.csv; for part in $(BENCH_PART_NAMES); do case ' $(RECORDED_PARTS) ' in \
+	    *" $$part "*) sed "1d; s/\$$/,$$part/" $(BUILD)/bench/$$part.csv;; \
+	    *) grep ",$$part\$$" docs/plots/h100.csv;; esac || exit; done; } >$(BUILD)/bench/h100.csv
+	cp $(BUILD)/bench/h100.csv $(RECORDED_PARTS:%=$(BUILD)/bench/%.svg) docs/plots/
+
+# `make refresh-docs` then fills the pages' tables from these.
+RECORDED_SUITES := $(or $(filter-out suites,$(call option,PART)),$(SUITE_NAMES))
+record-suites: bench-suites
+	@$(call only_h100,$(RECORDED_SUITES))
+	cp $(foreach suite,$(RECORDED_SUITES),$(BUILD)/bench/$(suite).csv $(BUILD)/bench/$(suite).svg) docs/plots/
+
+plot-suites:
+	@$(call build_first,$(SUITES))
+	@$(SUITES) plot FOLDER=docs/plots $(GIVEN)
 
 record-scalar:
 	@$(call build_first,$(SCALAR))

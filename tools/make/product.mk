@@ -23,7 +23,7 @@ EMU_CORE_OBJECTS := $(EMU_CORE) $(call objects,common/formats.c common/tensor_co
 
 $(HOST_LIB): $(HOST_OBJECTS)
 $(TWINS_LIB): $(HOST_OBJECTS) \
-    $(call parts,cpu/*.c 0*/*.c policies/*.c lib/choice.c lib/cpu_plan.c host/check/*.c)
+    $(call parts,cpu/*.c 0*/*.c policies/*.c lib/choice.c lib/plan_time.c lib/hopper_*.c lib/cpu_*.c host/check/*.c)
 $(EMU_ARCHIVE): $(EMU_CORE_OBJECTS)
 $(HOST_LIB) $(TWINS_LIB) $(EMU_ARCHIVE):
 	$(archive)

@@ -41,7 +41,8 @@ $(call tests,tests,device_choice): | $(BENCH) $(EXERCISE_BENCH)
 $(call tests,cpu/tests,gemm gemm_heavy cublas): $(call objects,cpu/tests/trial.c)
 $(call tests,cpu/tests,forms): $(call objects,cpu/tests/avx512_in_c.c tools/cpubench/forms/products.c)
 # Its vectors are wider than its instruction set's, but no other file calls a function that takes one.
-$(call objects,cpu/tests/avx512_in_c.c): private C_FLAGS += -Wno-psabi
+# Optimised, its inlined and unrolled lanes take over a minute to compile.
+$(call objects,cpu/tests/avx512_in_c.c): private C_FLAGS += -Wno-psabi -O0
 $(call tests,cpu/tests,cublas): | $(CUBLAS_LIB)
 $(call tests,cli/show/tests,%): $(SHOW_OBJECTS) $(call objects,cli/show/tests/shown.c)
 $(call tests,cli/show/tests,browser_heavy): \
@@ -54,6 +55,8 @@ $(call tests,cli/exercise/tests,tasks_heavy): | $(NVDISASM_COPY)
 $(call tests,cli/exercise/tests,commands): | $(EXERCISE_BENCH)
 $(call tests,cli/exercise/tests,teaching_heavy): | all $(BUILD)/check/layer1
 $(call tests,tools/bench/tests,bench recorded): $(BENCH_PARTS)
+$(call tests,tools/bench/tests,suites): $(SUITE_PARTS)
+$(call tests,tools/bench/tests,suites_heavy): | $(BENCH) $(SUITES) $(TILETWIN_FILES)
 $(call tests,tools/bench/tests,estimate_heavy): | $(BENCH) $(CPUBENCH) $(ACCURACY) $(EMU_LIB)
 $(call tests,tools/accuracy/tests,measures): $(call objects,$(addprefix tools/accuracy/,measures.c estimates.c) \
     cli/estimate/words.c)
@@ -67,8 +70,10 @@ $(call tests,tools/docs/tests,commands_%): | $(CHECKERS)
 
 LIBRARY_RUNNER := $(BUILD)/library-runner
 LIBRARY_CASES := $(addprefix lib/tests/,rig.c known_cases.c usage_cases.c random_calls.c)
-$(call tests,lib/tests,cases arguments cache memory): \
+$(call tests,lib/tests,cases arguments cache memory plans scratch): \
     $(call objects,$(LIBRARY_CASES) lib/tests/failure.c) $(LIBRARY_PARTS)
+$(call tests,lib/tests,scratch): $(call objects,tests/mock/streams.c)
+$(call tests,lib/tests,scratch): private LIBS += -rdynamic -Wl,--wrap=dlopen
 $(call tests,lib/tests,blas blas_routes): $(call objects,lib/blas/*.c) $(LIBRARY_PARTS)
 $(call tests,lib/tests,kept_plans): $(LIBRARY_PARTS)
 $(call tests,lib/tests,blas): | $(BLAS_LIB) $(SHARED_LIB) $(STATIC_LIB)
@@ -116,7 +121,8 @@ unit-tests heavy-tests gpu-tests:
 	    $(RUNNER_FLAGS) $@ $^
 
 # The library's cases without Criterion. Its sources have no objects here, as those would wait for it.
-$(LIBRARY_RUNNER): lib/tests/runner.c $(LIBRARY_CASES) $(wildcard lib/tests/*.h) $(LIBRARY_PARTS)
+$(LIBRARY_RUNNER): lib/tests/runner.c lib/tests/gpu_cases.c $(LIBRARY_CASES) \
+    $(wildcard lib/tests/*.h) $(LIBRARY_PARTS)
 	@$(CC) $(C_FLAGS) $(LDFLAGS) $(filter-out %.h,$^) $(LIBS) -o $@
 
 # On a GPU: the cases, and the CUDA examples, built as a user builds them.

@@ -11,7 +11,7 @@ enum { PIECE = SWIZZLE_ROWS };
 
 static bool prepare(struct request *r, struct error *error)
 {
-    return check_step(r, r->policy.block.tile.k / WGMMA_K, error);
+    return check_step(r, r->policy.block.tile.k / wgmma_k(r->policy), error);
 }
 
 /** The rows of the operand that one wgmma reads. */
@@ -24,7 +24,8 @@ static int rows_read(const struct request *r)
 static uint64_t descriptor_at(const struct request *r, int step)
 {
     struct boxes b = operand_boxes(r->policy, r->operand);
-    int corner = ring_offset(r->policy, r->operand, 0) + box_offset(b, at(0, step * WGMMA_K));
+    int corner =
+        ring_offset(r->policy, r->operand, 0) + box_offset(b, at(0, step * wgmma_k(r->policy)));
     return descriptor_of(b, (uint32_t)corner);
 }
 
@@ -32,7 +33,7 @@ static uint64_t descriptor_at(const struct request *r, int step)
 static int address_at(const struct request *r, int step, struct coord element)
 {
     bool k_major = operand_boxes(r->policy, r->operand).layout == ROW_MAJOR;
-    return wgmma_address(descriptor_at(r, step), k_major, element);
+    return wgmma_address(descriptor_at(r, step), k_major, r->policy.block.warp.in, element);
 }
 
 static void add_fields(struct figure *f, const struct request *r)
@@ -61,8 +62,9 @@ static void add_pieces(struct figure *f, const struct request *r)
                                        r->operand == OPERAND_A ? 'm' : 'n'));
     number_grid(g, at(PIECE, PIECE));
     for (int i = 0; i < g.size.row * g.size.column; i++) {
-        int row = i / g.size.column * PIECE, k = i % g.size.column * PIECE, step = k / WGMMA_K;
-        g.cells[i] = owned_cell(address_at(r, step, at(row, k % WGMMA_K)), step, step);
+        int row = i / g.size.column * PIECE, k = i % g.size.column * PIECE,
+            step = k / wgmma_k(r->policy);
+        g.cells[i] = owned_cell(address_at(r, step, at(row, k % wgmma_k(r->policy))), step, step);
         g.cells[i].emphasis = step == r->step ? MARKED_CELL : PLAIN_CELL;
     }
     add_grid(f, g);
@@ -88,8 +90,8 @@ static void tabulate(const struct request *r, FILE *to)
 {
     fputs("row,k,address\n", to);
     for (int row = 0; row < rows_read(r); row++)
-        for (int k = 0; k < WGMMA_K; k++)
-            fprintf(to, "%d,%d,%d\n", row, r->step * WGMMA_K + k,
+        for (int k = 0; k < wgmma_k(r->policy); k++)
+            fprintf(to, "%d,%d,%d\n", row, r->step * wgmma_k(r->policy) + k,
                     address_at(r, r->step, at(row, k)));
 }
 

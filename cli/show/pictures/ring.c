@@ -39,10 +39,12 @@ static bool prepare(struct request *r, struct error *error)
                 MAX_TILES, MAX_TILES * tile.k);
 }
 
-/** Whether this stay's tile of D is stored beside the next one's products. The last never is. */
-static bool is_stored_late(struct policy p, int stay, int tiles)
+/** The ticks for which a tile's stores hold up the next products. The last has none to hide in. */
+static int exposed_ticks(struct policy p, int output_tile)
 {
-    return p.max_blocks > 0 && stores_late(p) && stay / tiles < OUTPUT_TILES - 1;
+    return p.max_blocks > 0 && output_tile < OUTPUT_TILES - 1
+               ? ceil_div(STORE_TICKS * first_held_box(p), output_boxes(p).count)
+               : STORE_TICKS;
 }
 
 /** Fills in every stay, and returns the ticks that the whole takes. */
@@ -61,7 +63,7 @@ static int schedule(struct policy p, int tiles, struct stay *stays)
         /* A consumer releases a stage only after it has queued the next product. */
         if (p.load_path == WARP_SPECIALIZED && i % tiles > 0)
             stays[i - 1].released = now;
-        now += i % tiles == tiles - 1 && !is_stored_late(p, i, tiles) ? 1 + STORE_TICKS : 1;
+        now += i % tiles == tiles - 1 ? 1 + exposed_ticks(p, i / tiles) : 1;
     }
     return now;
 }

@@ -27,8 +27,10 @@ enum { POINTS = 5 };
 static int h100_peak(struct policy p)
 {
     struct peak_rates peak = h100_model.peak;
+    if (p.block.warp.in == F64)
+        return p.block.warp.op == SIMT ? peak.f64 : peak.f64_mma;
     if (p.block.warp.op == SIMT)
-        return p.block.warp.in == F64 ? peak.f64 : peak.f32;
+        return peak.f32;
     return p.block.warp.in == TF32 ? peak.tf32 : p.block.warp.in == S8 ? peak.s8 : peak.f16;
 }
 

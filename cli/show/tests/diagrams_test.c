@@ -106,6 +106,8 @@ Test(diagrams, say_what_is_worked_by_hand)
         {"exchange", "would lie in 16 sectors"},
         {"exchange", "then fills 4 sectors"},
         {"slices", "keep 8 of 132 SMs busy. With K in 32 slices, 132 are busy"},
+        /* Two waves of 5. And one wave, after which four SMs share 10 K tiles. */
+        {"stream-k", "as long as 10 K tiles, and with Stream-K as long as 8"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_part(show("%s --svg -", cases[i][0]), cases[i][1]);

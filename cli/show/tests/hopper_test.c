@@ -29,7 +29,7 @@ Test(hopper, stages_and_persistence_fill_the_ring_s_gaps)
     expect_part(show("ring --policy hopper_ring"), "12 of 20 ticks");
     expect_part(show("ring --policy hopper_persistent"), "12 of 18 ticks");
     expect_part(show("ring --policy hopper_f16_fast"), "12 of 16 ticks");
-    expect_part(show("ring --with out=f32"), "12 of 18 ticks"); /* too wide to be held */
+    expect_part(show("ring --with out=f32"), "12 of 17 ticks"); /* only half can be held */
     /* The second tile of D begins in stage 2 of the second trip, or else in a new ring. */
     expect_part(show("ring --policy hopper_persistent --csv"), "\n1,0,2,1,5,10,11\n");
     expect_part(show("ring --policy hopper_producer --csv"), "\n1,0,0,0,10,12,13\n");
@@ -44,7 +44,7 @@ Test(hopper, names_the_cause_of_each_refusal)
         {"descriptor --step 4", "0 to 3"},
         {"descriptor --op mma", "--with"},
         {"swizzle --policy mma_f16", "hopper_wgmma"},
-        {"swizzle --tile 96x256x64", "64 or 128 high"},
+        {"swizzle --tile 96x256x64", "high, in steps of 64"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         expect_refusal(cases[i][0], cases[i][1]);

@@ -198,6 +198,8 @@ Test(pictures, the_roofline_counts_flops_and_bytes)
     const char *text = show("roofline --shape 8x8x4 --peak 100 --bandwidth 90 --csv");
     expect_part(text, "three loops,1,1,0.2222,20.0\n");   /* 8 flops, 9 floats */
     expect_part(text, "whole problem,8,8,1.0000,90.0\n"); /* 512 flops, 128 floats */
+    expect_part(show("roofline --policy simt_f64_cc"), " 33.5 TFLOP/s");
+    expect_part(show("roofline --policy mma_f64"), " 67 TFLOP/s");
 }
 
 Test(pictures, a_trace_s_sums_are_those_of_its_products)

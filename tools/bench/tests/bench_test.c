@@ -2,6 +2,7 @@
  * @file
  * What of the benchmark needs no GPU: its lists of jobs, and its reports.
  */
+#include "../../../host/words.h"
 #include "../../../os/files.h"
 #include "../../../tests/support/expect.h"
 #include "../report.h"
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 
 static struct suite suite;
+static const struct device gpu = {.multiprocessors = 132, .capability = 90};
 
 Test(bench, every_part_is_made_of_legal_plans)
 {
@@ -47,18 +49,72 @@ Test(bench, a_pair_is_timed_in_its_own_types_and_only_at_a_size_that_it_takes)
 
 Test(bench, tuning_tries_small_tiles_and_splits_on_a_small_problem)
 {
-    struct device gpu = {.multiprocessors = 132};
     struct error error;
     int most_slices = 0, least_rows = 256;
     cr_assert(suite_tune(&suite, (struct options){.shape = "128x128x65536"}, &gpu, &error));
-    for (struct job *job = suite.jobs; job < suite.jobs + suite.count; job++) {
+    for (struct job *job = suite.jobs; job < suite.jobs + suite.count - 1; job++) {
         most_slices = max_of(most_slices, job->plan.split.slices);
         least_rows = min_of(least_rows, job->plan.policy.block.tile.m);
         cr_expect_leq(job->plan.policy.block.tile.m, 128);
     }
     cr_expect(most_slices == 128 && least_rows == 32);
+    expect_text(suite.jobs[suite.count - 1].label, "the library's choice: simt_f32");
     cr_assert_not(suite_tune(&suite, (struct options){0}, &gpu, &error));
     expect_text(error.message, "make tune SHAPE=");
+}
+
+/** What `make bench` makes of a label. */
+static struct plan repeated(const struct job *job)
+{
+    static struct suite again;
+    char *words[8], *rest = formatted("%s", job->label);
+    struct options options;
+    struct error error;
+    int count = 0;
+    while (rest)
+        words[count++] = strsep(&rest, " ");
+    cr_assert(parse_options(&options, count, words, &error) &&
+                  suite_choose(&again, options, 90, &error),
+              "%s: %s", job->label, error.message);
+    return again.jobs[0].plan;
+}
+
+Test(bench, tuning_tries_stream_k_and_each_label_repeats_its_plan)
+{
+    const struct options searches[] = {
+        {.shape = "1300x1300x4096"},
+        {.shape = "170x14336x4096", .policy = "hopper_f16_fast", .variation.with = "swap=1"}};
+    for (int i = 0; i < 2; i++) {
+        struct error error;
+        int streams = 0, odd_widths = 0;
+        cr_assert(suite_tune(&suite, searches[i], &gpu, &error), "%s", error.message);
+        for (struct job *job = suite.jobs; job < suite.jobs + suite.count - 1; job++) {
+            struct job again = {.plan = repeated(job)};
+            struct variant x = job_variant(job), y = job_variant(&again);
+            cr_expect(digest_variant(&x) == digest_variant(&y) && x.file == y.file &&
+                          again.plan.split.slices == job->plan.split.slices,
+                      "%s", job->label);
+            streams += job->plan.split.kind == STREAM_K;
+            odd_widths += job->plan.policy.block.tile.n % 3 == 0;
+        }
+        cr_expect(streams > 0 && (odd_widths > 0) == (i == 1));
+    }
+}
+
+Test(bench, a_split_that_cannot_be_had_is_refused)
+{
+    const struct {
+        struct options options;
+        const char *reason;
+    } bad[] = {
+        {{.split = "stream"}, "SPLIT needs SLICES"},
+        {{.split = "fast", .slices = "2"}, "stream"},
+        {{.policy = "hopper_f16_fast", .split = "serial", .slices = "2"}, "no SPLIT=serial"}};
+    for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
+        struct error error;
+        cr_assert_not(suite_choose(&suite, bad[i].options, 90, &error));
+        expect_text(error.message, bad[i].reason);
+    }
 }
 
 Test(bench, a_file_of_jobs_may_have_a_byte_order_mark_but_not_be_utf16)

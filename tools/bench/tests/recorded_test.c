@@ -103,7 +103,9 @@ Test(recorded, the_tables_of_the_speed_page_quote_every_row)
                      (brief || strstr(*line, speed_cell(figure[OURS_SPEED])));
         /* `make check-docs` holds the figures of a row that a mark names. */
         for (const char **line = table.items; *line; line++)
-            found |= **line == '<' && strstr(*line, formatted("\"%s\"", label));
+            found |=
+                **line == '<' && (strstr(*line, formatted("\"%s\"", label)) ||
+                                  strstr(*line, formatted(" part %s ", strrchr(rest, ',') + 1)));
         cr_expect(found, "docs/speed.md lacks %s: %s %.3f", label, speed_cell(figure[OURS_SPEED]),
                   figure[RATIO]);
     }

@@ -17,6 +17,19 @@
 /** A sample has at least these multiply-adds: some 50 microseconds, so the clock's cost is lost. */
 static const double least_sample = 2e6;
 
+/**
+ * A virtual machine takes stolen time off a thread's CPU time, and not always off the sample that
+ * lost it. A short sample can then seem to beat the processor's peak. So up to these multiply-adds
+ * the wall times it, which is safe, as most such samples are not interrupted.
+ */
+static const double short_product = 2e7;
+
+static double seconds_for(struct method method, struct shape s)
+{
+    return (double)s.m * s.n * s.k <= short_product ? seconds_by(CLOCK_MONOTONIC)
+                                                    : seconds_on(method.threads);
+}
+
 static struct tt_matrix view_of(struct matrix m)
 {
     return (struct tt_matrix){m.data, (int)m.type, (int)m.layout, m.rows, m.columns, m.ld, 0};
@@ -32,14 +45,14 @@ static bool sample(struct method method, enum entry entry, const struct problem 
     struct tt_call call = tt_default_call();
     call.a = view_of(q->a), call.b = view_of(q->b), call.d = view_of(q->d);
     call.device = TT_TWIN;
-    double start = seconds_on(method.threads);
+    double start = seconds_for(method, s);
     for (int i = 0; i < calls; i++) {
         if (entry != TT_GEMM)
             cblas_multiply(entry == OUR_CBLAS ? &ours : &method.blas->cblas, q);
         else if (tt_gemm(&call) != TT_OK)
             return fail(error, "%s", tt_message());
     }
-    *seconds = (seconds_on(method.threads) - start) / calls;
+    *seconds = (seconds_for(method, s) - start) / calls;
     return true;
 }
 
@@ -50,12 +63,12 @@ static bool take_turn(struct method method, struct entrant *e, const struct prob
         use_form(e->form);
     let_threads_sleep(method.threads);
     memset(q->d.data, 0xff, matrix_bytes(q->d)); /* NaNs */
-    double best = INFINITY, seconds = 0, start = seconds_on(method.threads);
+    double best = INFINITY, seconds = 0, start = seconds_for(method, shape_of(*q));
     do {
         if (!sample(method, e->entry, q, &seconds, error))
             return false;
         best = fmin(best, seconds);
-    } while (seconds_on(method.threads) - start < method.turn);
+    } while (seconds_for(method, shape_of(*q)) - start < method.turn);
     e->best = fmin(e->best, best), e->worst = fmax(e->worst, best);
     return true;
 }

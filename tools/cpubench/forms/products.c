@@ -38,12 +38,14 @@ static size_t bytes_of(struct matrix m)
     return size.row == 0 ? 0 : (size_t)(((size.row - 1) * m.ld + size.column) * size_of(m.type));
 }
 
+enum { WIDE_GAP = 3000 };
+
 /** It ends at its last element, for a sanitizer's sake. A wide gap forces it to be packed. */
 static struct matrix make_matrix(enum type t, enum layout layout, struct coord size,
                                  enum values kind, double sign, uint64_t *state)
 {
     struct matrix m = dense_matrix(NULL, t, layout, size.row, size.column);
-    m.ld += sign != 0 && draw(state, 3) == 0 ? 3000 : draw(state, 3);
+    m.ld += sign != 0 && draw(state, 3) == 0 ? WIDE_GAP : draw(state, 3);
     m.data = calloc(bytes_of(m) ? bytes_of(m) : 1, 1);
     if (!m.data)
         perror("the seeded products"), exit(1);
@@ -102,7 +104,10 @@ static void add_product(struct digests *digests, uint64_t state)
     q.a = make_matrix(a.in, (enum layout)draw(&state, 2), at(s.m, s.k), values, 1, &state);
     q.b = make_matrix(a.in, (enum layout)draw(&state, 2), at(s.k, s.n), values, -1, &state);
     q.c = q.d = make_matrix(a.acc, ROW_MAJOR, at(s.m, s.n), values, 0, &state);
-    if (!cpu_gemm(&recipe, q))
+    if (recipe.block.m == 0 && (q.a.ld >= WIDE_GAP || q.b.ld >= WIDE_GAP))
+        recipe.block =
+            (struct shape){1024, 1024, 256}; /* or it would go directly, as the rest do */
+    if (!cpu_gemm(&recipe, &q))
         perror("the seeded products"), exit(1);
     add_to_digests(digests, q.d);
     free(q.a.data), free(q.b.data), free(q.d.data);

@@ -76,6 +76,26 @@ Test(drift, a_measured_table_is_what_was_recorded)
     expect_run("sed -i s/2x4x8/2x4x9/ README.md && pages check", 1, "no row 'a, b' at 2x4x9");
 }
 
+Test(drift, a_suite_is_summed_up_and_its_losses_are_listed)
+{
+    run("mkdir docs/plots");
+    replace_file("docs/plots/x.csv", "name,m,n,k,batch,timing,policy,split,slices,us,cublas_us,"
+                                     "ratio,least,greatest,check,machine\n"
+                                     "a/b,1,100,100,1,,p,parallel,1,4,2,0.5,0.4,0.6,ok,\n"
+                                     "a/b,100,100,100,3,,p,stream,1,2,16,8,7,9,ok,\n"
+                                     "c/d,200,100,100,1,,,parallel,0,,,,,,failed,\n");
+    replace_file("README.md", "<!-- suites: x as All x of a/b from 2 to 100 as Some -->\n\n"
+                              "<!-- suites: losses x -->\n\n<!-- suites: rows x -->\n");
+    expect_run("pages refresh && pages check", 0, "refreshed");
+    expect_run("cat README.md", 0,
+               "| All | 2, and 1 not timed | 1 | 2.00 | 0.50 | 1×100×100 |\n"
+               "| Some | 1 | 0 | 8.00 | 8.00 | 3 of 100×100×100 |\n");
+    expect_run("cat README.md", 0, "| a, b | 1: 0.50 |\n| c, d | 200: not timed |\n");
+    expect_run("cat README.md", 0, "`p, Stream-K` | 3.0 | 0.4 | 8.000 (7.000–9.000) |\n");
+    expect_run("sed -i s/0.5,/0.7,/ docs/plots/x.csv && pages check", 1, "figures is stale");
+    expect_run("sed -i 's/of a/of z/' README.md && pages check", 1, "must pick some rows");
+}
+
 Test(drift, a_call_is_listed_as_running_only_if_it_is_exported)
 {
     run("mkdir -p emu/stand_ins && echo cudaFree cudaInvented_v2 >emu/stand_ins/libcudart.txt");

@@ -1,0 +1,189 @@
+/**
+ * @file
+ * Four things work at once in a Hopper kernel, and any of them can bound it: the busiest SM, the
+ * card's power, L2 and memory. Starting, storing the last tile and joining slices come on top.
+ *
+ * The constants are fitted to some 13,000 timings of plans on an H100, with a cold L2: so that the
+ * estimates are near, and above all so that the least estimate is a fast plan's.
+ */
+#include "hopper_time.h"
+
+#include "../06_hopper/hopper_map.h"
+#include "../common/gpu_model.h"
+
+#include <math.h>
+
+/** Times are in microseconds, and rates in bytes a microsecond. */
+static const struct {
+    double launch, cluster_launch;
+    double product;             /**< an SM's time for one sum of a tile, and 128 bytes of k */
+    double stage;               /**< the least time for a K tile, however small */
+    double latency;             /**< of a copy, which the ring's other stages hide */
+    double next_tile, next_sum; /**< between two tiles: once, and for each sum */
+    double last_box, last_sum;  /**< after the last */
+    double swapped_sum;         /**< more for any tile, if it is stored in short rows */
+    double sliver;              /**< and for each box past four that is 16 columns wide */
+    double product_power, load_power_rate;    /**< `product`, and a rate, at which power runs out */
+    double l2_rate_a, l2_rate_b, memory_rate; /**< in the fit B was mostly new to L2, and A not */
+    double fixup, left_sum, peer_sum;         /**< Stream-K's */
+    double reduction, reduction_rate;         /**< split-K's second kernel's */
+} h100 = {
+    /* clang-format off */
+    .launch = 2.29, .cluster_launch = 0.56,
+    .product = 1.65e-5, .stage = 0.13, .latency = 1.05,
+    .next_tile = 0.92, .next_sum = 2.75e-5, .last_box = 0.059, .last_sum = 4e-5,
+    .swapped_sum = 0.8e-5, .sliver = 0.08,
+    .product_power = 1.31e-5, .load_power_rate = 52e6,
+    .l2_rate_a = 18.3e6, .l2_rate_b = 11.8e6, .memory_rate = 3.13e6,
+    .fixup = 1.72, .left_sum = 4.6e-5, .peer_sum = 5.6e-5,
+    .reduction = 1.43, .reduction_rate = 2.6e6,
+    /* clang-format on */
+};
+
+/** What a plan gives its blocks to do. */
+struct load {
+    double tiles;     /**< of all the blocks, with those that lie outside D */
+    double waves;     /**< the tiles of the busiest block */
+    double steps;     /**< and its K tiles */
+    double peers;     /**< the most whose sums a block adds to its own */
+    double staggered; /**< the part of the steps in which blocks are at different k */
+};
+
+/** Two things at once take as long as the slower, and a little longer if they are nearly equal.
+ *  sqrt() is exact, as pow() is not, so every machine makes the same choice. */
+static double overlapped(double a, double b) { return sqrt(sqrt(a * a * a * a + b * b * b * b)); }
+
+static double tiles_over(int rows, int tile_rows) { return ceil((double)rows / tile_rows); }
+
+/** The rows of A, and the columns of B, that a tile of the kernel's takes. */
+static struct shape unswapped(struct policy p, struct block_policy block)
+{
+    return multiplied_shape(p, block.tile);
+}
+
+int reads_of_b(struct policy p, struct shape problem)
+{
+    return (int)tiles_over(problem.m, unswapped(p, cluster_policy(p)).m);
+}
+
+static struct load load_of(struct plan plan, struct request r)
+{
+    struct policy p = plan.policy;
+    int slices = plan.split.slices;
+    double items = (double)item_count(p, multiplied_shape(p, r.shape), 1) * max_of(r.batch, 1);
+    struct load load = {.tiles = items * p.cluster};
+    if (slices > 1 && plan.split.kind == STREAM_K) {
+        struct stream s = hopper_stream(p, r.shape, slices);
+        load.waves = ceil(items / slices);
+        load.steps = floor(items / slices) * s.k_tiles + s.share;
+        load.peers = ceil_div(s.k_tiles, s.share) - 1;
+        load.staggered = s.k_tiles % s.share == 0 ? 0 : s.share / load.steps;
+    } else {
+        struct slice last = slice_of(gemm_policy_of(p), plan.split, r.shape.k, slices - 1);
+        load.waves = ceil(items * slices * p.cluster / p.max_blocks);
+        load.steps = load.waves * tiles_over(last.end - last.begin, p.block.tile.k);
+    }
+    return load;
+}
+
+/** A tile's sums. */
+static double sums_of(struct policy p) { return (double)p.block.tile.m * p.block.tile.n; }
+
+/** A K tile's sums, times its depth in units of 128 bytes. Every type takes the same time for
+ * those. */
+static double products_of(struct policy p)
+{
+    return sums_of(p) * p.block.tile.k * size_of(p.block.warp.in) / BANK_ROW_BYTES;
+}
+
+/** Blocks that are at different k wait longer for their copies, which none of the others has asked
+ * for. */
+static double sm_time(struct policy p, struct load load)
+{
+    double copy = overlapped(h100.stage, h100.latency / (p.block.stages - 1));
+    return load.steps * (1 + 0.13 * load.staggered) *
+               overlapped(h100.product * products_of(p), copy) +
+           (load.waves - 1) * (h100.next_tile + h100.next_sum * sums_of(p));
+}
+
+/** An operand's size, and how many clusters read each byte of it. */
+struct traffic {
+    double bytes, reads;
+    double lines; /**< for each row of a box: nearly two, if rows do not start on cache lines */
+};
+
+static struct traffic traffic_of(struct policy p, struct request r, enum operand x)
+{
+    struct shape s = r.shape, patch = unswapped(p, cluster_policy(p));
+    int64_t pitch = (int64_t)size_of(r.in) *
+                    (global_layout(p.block.warp, x) == ROW_MAJOR ? s.k : rows_of(x, s));
+    bool repacked = pitch % MAX_VECTOR_BYTES != 0;
+    return (struct traffic){(double)max_of(r.batch, 1) * rows_of(x, s) * s.k * size_of(r.in),
+                            x == OPERAND_A ? tiles_over(s.n, patch.n) : reads_of_b(p, s),
+                            repacked || pitch % CACHE_LINE_BYTES == 0 ? 1 : 1.8};
+}
+
+/** With all of its SMs busy, the card slows its clock. Zeros past the edge draw an eighth less. */
+static double power_time(struct policy p, struct request r, struct load load)
+{
+    struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
+    double inside = (double)r.shape.m * r.shape.n * max_of(r.batch, 1) / sums_of(p);
+    double k_tiles = (0.87 * load.tiles + 0.13 * inside) * tiles_over(r.shape.k, p.block.tile.k);
+    return h100.product_power * products_of(p) * k_tiles / H100_SM_COUNT +
+           (a.bytes * a.reads + b.bytes * b.reads) / h100.load_power_rate;
+}
+
+/** Sharing A in a cluster spares L2 nothing that we could measure. */
+static double l2_time(struct policy p, struct request r)
+{
+    struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
+    return a.bytes * a.lines * tiles_over(r.shape.n, unswapped(p, p.block).n) / h100.l2_rate_a +
+           b.bytes * b.lines * b.reads / h100.l2_rate_b;
+}
+
+/**
+ * Every byte moves once. Some of B moves again if several clusters read it; and more of both if
+ * blocks are at different k, above all once A outgrows the half of L2 that an SM is near. With idle
+ * SMs, too few loads are in flight for memory's full rate; nor do single lines of each row reach
+ * it.
+ */
+static double memory_time(struct policy p, struct request r, struct load load)
+{
+    const double near_l2_bytes = 25e6;
+    struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
+    double d = (double)max_of(r.batch, 1) * r.shape.m * r.shape.n * size_of(r.out);
+    double b_again = b.reads > 1 ? 0.146 + 0.17 * load.staggered : 0;
+    double a_again = 0.036 * load.staggered * a.reads * fmin(a.bytes / near_l2_bytes, 1);
+    double busy = load.tiles * tiles_over(r.shape.k, p.block.tile.k) / load.steps / H100_SM_COUNT;
+    bool one_line = p.block.tile.k * size_of(r.in) <= CACHE_LINE_BYTES;
+    double slowdown = 1 + 0.21 * (1 - busy) + (one_line ? 0.045 : 0);
+    return (a.bytes * (1 + a_again) + b.bytes * (1 + b_again) + d) * slowdown / h100.memory_rate;
+}
+
+/** Late stores cannot hide the many slivers into which an odd multiple of 16 columns is cut. */
+static double storing_time(struct policy p, struct load load)
+{
+    int boxes = output_boxes(p).count, slivers = !p.swap && output_span(p) == 16 ? boxes - 4 : 0;
+    return h100.last_box * boxes + h100.sliver * max_of(slivers, 0) * (load.waves - 1) +
+           sums_of(p) * (h100.last_sum + (p.swap ? load.waves * h100.swapped_sum : 0));
+}
+
+static double joining_time(struct plan plan, struct request r, struct load load)
+{
+    if (plan.split.slices == 1)
+        return 0;
+    if (plan.split.kind == STREAM_K)
+        return h100.fixup + sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
+    double sums = (double)plan.split.slices * r.shape.m * r.shape.n * sizeof(float);
+    return h100.reduction + 2 * sums / h100.reduction_rate;
+}
+
+double hopper_time(struct plan plan, struct request r)
+{
+    struct policy p = plan.policy;
+    struct load load = load_of(plan, r);
+    double main_loop = overlapped(overlapped(sm_time(p, load), power_time(p, r, load)),
+                                  overlapped(l2_time(p, r), memory_time(p, r, load)));
+    return h100.launch + (p.cluster > 1 ? h100.cluster_launch : 0) + main_loop +
+           storing_time(p, load) + joining_time(plan, r, load);
+}
