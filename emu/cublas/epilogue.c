@@ -37,7 +37,7 @@ static double combined(unsigned parts, enum type t, const struct member *m, cons
     double linear = value_of(t, bits);
     /* For an int8 D the library fuses only a bias and a plain ReLU. The rest start from int8. */
     if (m->d.host.type == S8 && parts & (WITH_AUX | WITH_GELU))
-        linear = fmin(fmax(rint(linear), INT8_MIN), INT8_MAX);
+        linear = rounded(S8, linear);
     return rounded(t, linear + factor_at(&x->bias, c));
 }
 
@@ -66,7 +66,9 @@ static void fill_d(unsigned parts, enum type t, const struct member *m, const st
         for (c.column = 0; c.column < m->d.host.columns; c.column++) {
             double x = combined(parts, t, m, extras, c),
                    y = rounded(t, activated(parts, extras, c, x));
-            set_staged(&m->d, c, rounded(t, y * factor_at(&extras->d_scale, c)));
+            double d = rounded(t, y * factor_at(&extras->d_scale, c));
+            /* The library's last conversion to int8 gives this for a NaN, where a cast gives 0. */
+            set_staged(&m->d, c, m->d.host.type == S8 && isnan(d) ? INT8_MIN : d);
             greatest->aux = fmax(greatest->aux, fabs(x));
             greatest->d = fmax(greatest->d, fabs(y));
             row_sum += y;

@@ -41,6 +41,8 @@ static void types_and_layouts()
     CHECK(bytes.run() && bytes.gives([&](int, int i, int j) {
         return fmin(fmax(bytes.plain(0, i, j), -128), 127);
     }));
+    bytes.alpha.set(0, NAN);
+    CHECK(bytes.run() && bytes.gives([](int, int, int) { return -128; }));
 }
 
 static void algorithms()
@@ -167,6 +169,12 @@ static void epilogues()
     bytes.choose(CUBLASLT_EPILOGUE_GELU);
     CHECK(bytes.run() &&
           bytes.gives([&](int, int i, int j) { return rint(gelu(rint(bytes.plain(0, i, j)))); }));
+
+    bytes.alpha.set(0, NAN);
+    bytes.choose(CUBLASLT_EPILOGUE_GELU_BIAS);
+    CHECK(bytes.run() && bytes.gives([&](int, int i, int) { return rint(gelu(bytes.bias[i])); }));
+    bytes.choose(CUBLASLT_EPILOGUE_RELU_BIAS);
+    CHECK(bytes.run() && bytes.gives([](int, int, int) { return -128; }));
 
     Form by_rows;
     by_rows.by_rows = true;
