@@ -50,7 +50,7 @@ TT_DEVICE void store_held_box(struct policy p, const struct hopper_job *job, str
         return;
     TT_UNROLL
     for (int box = first_held_box(p); box < output_boxes(p).count; box++)
-        if (box == output_boxes(p).count - held->boxes_left)
+        if (held->boxes_left == output_boxes(p).count - box) /* so `box` stays a constant */
             store_box(p, job, held->corner, held->z, box, &held->results[held_word(p, box)],
                       thread);
     held->boxes_left--;

@@ -46,11 +46,12 @@ TT_DEVICE void consume_tiles(struct policy p, const struct hopper_job *job, stru
                              int thread)
 {
     int previous = -1;
+    struct descriptors ring = stage_descriptors(p, job->shared, 0, thread);
     TT_NO_UNROLL
     for (int tile = 0; tile < k_tiles(p, work); tile++) {
         /* Read after write: the TMA's bytes have landed. */
         barrier_wait(full_barrier(p, job->shared, position->stage), position->parity);
-        warpgroup_multiply(p, acc, job->shared, position->stage, thread);
+        warpgroup_multiply(p, acc, job->shared, ring, position->stage, thread);
         wgmma_wait(1); /* the product before this one has read its stage */
         if (previous >= 0)
             release_stage(p, job->shared, previous, thread % WARP_SIZE);
@@ -100,7 +101,7 @@ TT_DEVICE void consume(struct policy p, const struct hopper_job *job, int items,
         else if (work.finishes)
             tma_epilogue(p, job, work, acc, thread);
     }
-    tma_epilogue_drain(thread);
+    tma_epilogue_drain();
 }
 
 /** One block. */

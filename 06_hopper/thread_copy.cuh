@@ -29,6 +29,7 @@ TT_DEVICE void thread_copy_block(struct policy p, const struct hopper_job *job, 
     struct problem q = member_of(job->q, work.z);
     struct matrix a = known_as(p.block.warp.in, p.block.warp.layout_a, q.a);
     struct matrix b = transposed(known_as(p.block.warp.in, p.block.warp.layout_b, q.b));
+    struct descriptors ring = stage_descriptors(p, job->shared, 0, thread);
     uint32_t acc[MAX_WORDS] = {0};
 
     TT_NO_UNROLL
@@ -39,7 +40,7 @@ TT_DEVICE void thread_copy_block(struct policy p, const struct hopper_job *job, 
                    matrix_from(b, at(work.origin.column, k)), thread);
         async_proxy_fence();
         __syncthreads(); /* read after write: wgmma reads what all the threads have stored */
-        warpgroup_multiply(p, acc, job->shared, 0, thread);
+        warpgroup_multiply(p, acc, job->shared, ring, 0, thread);
         warpgroup_finish(p, acc);
         if (k + p.block.tile.k >= work.k.end)
             record_stage(p, job->record, work, job->shared, 0, thread);

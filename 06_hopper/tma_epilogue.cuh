@@ -65,13 +65,12 @@ TT_DEVICE void store_box(struct policy p, const struct hopper_job *job, struct c
 {
     int warp = thread / WARP_SIZE, lane = thread % WARP_SIZE, buffers = store_buffer_count(p);
     char *buffer = job->shared + store_buffer_offset(p, warp, box % buffers);
-    if (lane == 0)
-        tma_store_wait(stores_between(p, box));
+    tma_store_wait(stores_between(p, box)); /* the elected lane has stores; the rest pass */
     __syncwarp(); /* write after read: the TMA has read what this buffer held before */
     write_box(p, buffer, results, lane);
     async_proxy_fence();
     __syncwarp(); /* read after write: every lane's stores, from the TMA's reads */
-    if (lane == 0)
+    if (is_elected())
         tma_store(&job->maps->d,
                   as_stored(product_layout(p), plus(corner, at(0, box * output_span(p)))), z,
                   buffer);
@@ -102,8 +101,4 @@ TT_DEVICE void tma_epilogue(struct policy p, const struct hopper_job *job, struc
 }
 
 /** Every consumer calls it before it ends: shared memory must outlast the stores that read it. */
-TT_DEVICE void tma_epilogue_drain(int thread)
-{
-    if (thread % WARP_SIZE == 0)
-        tma_store_wait(0);
-}
+TT_DEVICE void tma_epilogue_drain(void) { tma_store_wait(0); }

@@ -13,6 +13,7 @@ TT_DEVICE void tma_ring_block(struct policy p, const struct hopper_job *job, int
     struct work work = job_work(p, job, (int)blockIdx.x);
     struct ring_position position = {0, 0};
     int tiles = k_tiles(p, work);
+    struct descriptors ring = stage_descriptors(p, job->shared, 0, thread);
     uint32_t acc[MAX_WORDS] = {0};
 
     for (int tile = 0; thread == 0 && tile < min_of(tiles, p.block.stages); tile++)
@@ -22,7 +23,7 @@ TT_DEVICE void tma_ring_block(struct policy p, const struct hopper_job *job, int
     for (int tile = 0; tile < tiles; tile++) {
         /* Read after write: the TMA's bytes have landed. */
         barrier_wait(full_barrier(p, job->shared, position.stage), position.parity);
-        warpgroup_multiply(p, acc, job->shared, position.stage, thread);
+        warpgroup_multiply(p, acc, job->shared, ring, position.stage, thread);
         warpgroup_finish(p, acc);
         if (tile == tiles - 1)
             record_stage(p, job->record, work, job->shared, position.stage, thread);
@@ -33,5 +34,5 @@ TT_DEVICE void tma_ring_block(struct policy p, const struct hopper_job *job, int
         ring_advance(p, &position);
     }
     tma_epilogue(p, job, work, acc, thread);
-    tma_epilogue_drain(thread);
+    tma_epilogue_drain();
 }

@@ -59,15 +59,15 @@ TT_DEVICE void multiply_from_registers(struct policy p, uint32_t *acc, const cha
     wgmma_commit();
 }
 
-/** Starts adding a whole stage's product to the accumulators. */
-TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared, int stage,
-                                  int thread)
+/** Starts adding a whole stage's product to the accumulators. `ring` has stage 0's descriptors:
+ *  working them out here would put a shuffle between a tile's landing and its first wgmma. */
+TT_DEVICE void warpgroup_multiply(struct policy p, uint32_t *acc, const char *shared,
+                                  struct descriptors ring, int stage, int thread)
 {
     if (takes_registers(p))
         multiply_from_registers(p, acc, shared, stage, thread);
     else
-        multiply_columns(p, acc, stage_descriptors(p, shared, stage, thread), 0, p.block.tile.n,
-                         true);
+        multiply_columns(p, acc, later_descriptors(p, ring, stage), 0, p.block.tile.n, true);
 }
 
 /** Waits until the accumulators hold every product that was started. */

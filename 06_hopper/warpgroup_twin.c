@@ -49,11 +49,11 @@ static void multiply_from_registers_twin(struct policy p, struct warp_registers 
 void warpgroup_multiply_twin(struct policy p, struct warp_registers *acc, const char *shared,
                              int stage, int warpgroup)
 {
+    struct descriptors ring = stage_descriptors_twin(p, shared, 0, warpgroup);
     if (takes_registers(p))
         multiply_from_registers_twin(p, &acc[4 * warpgroup], shared, stage, warpgroup);
     else
-        multiply_columns_twin(p, &acc[4 * warpgroup], shared,
-                              stage_descriptors_twin(p, shared, stage, warpgroup), 0,
+        multiply_columns_twin(p, &acc[4 * warpgroup], shared, later_descriptors(p, ring, stage), 0,
                               p.block.tile.n, true);
 }
 

@@ -71,6 +71,15 @@ static struct policy with_ring(struct policy p, bool slices, int k)
     return p;
 }
 
+/** In one wave, no order changes what L2 holds. But an H100 is up to 15% faster if successive
+ *  clusters want the same tiles of the operand that is not multicast. */
+static struct policy with_order(struct policy p, int64_t tiles)
+{
+    if (p.cluster > 1 && p.share_a && tiles * p.cluster <= H100_SM_COUNT)
+        p.block.group_width = 1;
+    return p;
+}
+
 static void weigh(struct search *search, struct policy p, struct split split)
 {
     if (p.block.stages < LEAST_STAGES)
@@ -113,7 +122,7 @@ static void weigh_splits(struct search *search, struct policy p)
                    (is_k_major(p, OPERAND_B) && s.n % patch.n != 0);
     p.evict_b = reads_of_b(p, r.shape) == 1 && r.batch <= 1;
     p = with_ring(p, false, s.k);
-    weigh(search, p, (struct split){PARALLEL, 1});
+    weigh(search, with_order(p, tiles * max_of(r.batch, 1)), (struct split){PARALLEL, 1});
     if (r.batch > 1 || tiles > MOST_WAVES * H100_SM_COUNT)
         return;
     weigh_stream_k(search, p, (int)tiles, ceil_div(s.k, p.block.tile.k));
