@@ -71,15 +71,6 @@ static struct policy with_ring(struct policy p, bool slices, int k)
     return p;
 }
 
-/** In one wave, no order changes what L2 holds. But an H100 is up to 15% faster if successive
- *  clusters want the same tiles of the operand that is not multicast. */
-static struct policy with_order(struct policy p, int64_t tiles)
-{
-    if (p.cluster > 1 && p.share_a && tiles * p.cluster <= H100_SM_COUNT)
-        p.block.group_width = 1;
-    return p;
-}
-
 static void weigh(struct search *search, struct policy p, struct split split)
 {
     if (p.block.stages < LEAST_STAGES)
@@ -121,8 +112,12 @@ static void weigh_splits(struct search *search, struct policy p)
     p.edge_boxes = (is_k_major(p, OPERAND_A) && s.m % patch.m != 0) ||
                    (is_k_major(p, OPERAND_B) && s.n % patch.n != 0);
     p.evict_b = reads_of_b(p, r.shape) == 1 && r.batch <= 1;
+    /* In one wave, no order changes what L2 holds. But an H100 is up to 15% faster if successive
+     * clusters want the same tiles of the operand that is not multicast. */
+    if (p.cluster > 1 && p.share_a && tiles * p.cluster <= H100_SM_COUNT / max_of(r.batch, 1))
+        p.block.group_width = 1;
     p = with_ring(p, false, s.k);
-    weigh(search, with_order(p, tiles * max_of(r.batch, 1)), (struct split){PARALLEL, 1});
+    weigh(search, p, (struct split){PARALLEL, 1});
     if (r.batch > 1 || tiles > MOST_WAVES * H100_SM_COUNT)
         return;
     weigh_stream_k(search, p, (int)tiles, ceil_div(s.k, p.block.tile.k));

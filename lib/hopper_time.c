@@ -3,7 +3,7 @@
  * Four things work at once in a Hopper kernel, and any of them can bound it: the busiest SM, the
  * card's power, L2 and memory. Starting, storing the last tile and joining slices come on top.
  *
- * The constants are fitted to some 13,000 timings of plans on an H100, with a cold L2: so that the
+ * The constants are fitted to some 15,000 timings of plans on an H100, with a cold L2: so that the
  * estimates are near, and above all so that the least estimate is a fast plan's.
  */
 #include "hopper_time.h"
@@ -16,6 +16,7 @@
 /** Times are in microseconds, and rates in bytes a microsecond. */
 static const struct {
     double launch, cluster_launch;
+    double cleared_line;        /**< 128 bytes of a stage that edge boxes leave out */
     double product;             /**< an SM's time for one sum of a tile, and 128 bytes of k */
     double stage;               /**< the least time for a K tile, however small */
     double latency;             /**< of a copy, which the ring's other stages hide */
@@ -26,17 +27,29 @@ static const struct {
     double product_power, load_power_rate;    /**< `product`, and a rate, at which power runs out */
     double l2_rate_a, l2_rate_b, memory_rate; /**< in the fit B was mostly new to L2, and A not */
     double fixup, left_sum, peer_sum;         /**< Stream-K's */
+    double straddle;                          /**< more, if a block's share lies in two tiles */
     double reduction, reduction_rate;         /**< split-K's second kernel's */
 } h100 = {
     /* clang-format off */
-    .launch = 2.29, .cluster_launch = 0.56,
-    .product = 1.65e-5, .stage = 0.13, .latency = 1.05,
-    .next_tile = 0.92, .next_sum = 2.75e-5, .last_box = 0.059, .last_sum = 4e-5,
-    .swapped_sum = 0.8e-5, .sliver = 0.08,
-    .product_power = 1.31e-5, .load_power_rate = 52e6,
-    .l2_rate_a = 18.3e6, .l2_rate_b = 11.8e6, .memory_rate = 3.13e6,
-    .fixup = 1.72, .left_sum = 4.6e-5, .peer_sum = 5.6e-5,
-    .reduction = 1.43, .reduction_rate = 2.6e6,
+    .launch = 1.98, .cluster_launch = 0.44, .cleared_line = 5.2e-4,
+    .product = 1.71e-5, .stage = 0.101, .latency = 1.06,
+    .next_tile = 0.925, .next_sum = 2.94e-5, .last_box = 0.0572, .last_sum = 4.47e-5,
+    .swapped_sum = 1.34e-5, .sliver = 0.0454,
+    .product_power = 8.37e-6, .load_power_rate = 5.83e7,
+    .l2_rate_a = 1.59e7, .l2_rate_b = 1.09e7, .memory_rate = 3.16e6,
+    .fixup = 1.21, .left_sum = 3.17e-5, .peer_sum = 6.15e-5, .straddle = 1.05,
+    .reduction = 1.57, .reduction_rate = 5.04e6,
+    /* clang-format on */
+};
+
+/** What these add to a time, or to the bytes that move, as a part of it. */
+static const struct {
+    double staggered_wait, split_reads, shared_b, zeros, odd_pitch;
+    double b_again, staggered_b, staggered_a, idle_sms, one_line;
+} part = {
+    /* clang-format off */
+    .staggered_wait = 0.13, .split_reads = 0.162, .shared_b = -0.37, .zeros = -0.131, .odd_pitch = 0.711,
+    .b_again = 0.148, .staggered_b = 0.185, .staggered_a = 0.035, .idle_sms = 0.28, .one_line = 0.0544,
     /* clang-format on */
 };
 
@@ -101,7 +114,7 @@ static double products_of(struct policy p)
 static double sm_time(struct policy p, struct load load)
 {
     double copy = overlapped(h100.stage, h100.latency / (p.block.stages - 1));
-    return load.steps * (1 + 0.13 * load.staggered) *
+    return load.steps * (1 + part.staggered_wait * load.staggered) *
                overlapped(h100.product * products_of(p), copy) +
            (load.waves - 1) * (h100.next_tile + h100.next_sum * sums_of(p));
 }
@@ -120,25 +133,30 @@ static struct traffic traffic_of(struct policy p, struct request r, enum operand
     bool repacked = pitch % MAX_VECTOR_BYTES != 0;
     return (struct traffic){(double)max_of(r.batch, 1) * rows_of(x, s) * s.k * size_of(r.in),
                             x == OPERAND_A ? tiles_over(s.n, patch.n) : reads_of_b(p, s),
-                            repacked || pitch % CACHE_LINE_BYTES == 0 ? 1 : 1.8};
+                            repacked || pitch % CACHE_LINE_BYTES == 0 ? 1 : 1 + part.odd_pitch};
 }
 
-/** With all of its SMs busy, the card slows its clock. Zeros past the edge draw an eighth less. */
+/** With all of its SMs busy, the card slows its clock. Zeros past the edge draw less. */
 static double power_time(struct policy p, struct request r, struct load load)
 {
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     double inside = (double)r.shape.m * r.shape.n * max_of(r.batch, 1) / sums_of(p);
-    double k_tiles = (0.87 * load.tiles + 0.13 * inside) * tiles_over(r.shape.k, p.block.tile.k);
+    double k_tiles = (load.tiles + part.zeros * (load.tiles - inside)) * tiles_over(r.shape.k, p.block.tile.k);
     return h100.product_power * products_of(p) * k_tiles / H100_SM_COUNT +
            (a.bytes * a.reads + b.bytes * b.reads) / h100.load_power_rate;
 }
 
-/** Sharing A in a cluster spares L2 nothing that we could measure. */
-static double l2_time(struct policy p, struct request r)
+/** Sharing A in a cluster spares L2 nothing that we could measure. If K is split, fewer blocks
+ *  ask for a line at the same moment, and each read costs more. */
+static double l2_time(struct policy p, struct request r, int slices)
 {
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
-    return a.bytes * a.lines * tiles_over(r.shape.n, unswapped(p, p.block).n) / h100.l2_rate_a +
-           b.bytes * b.lines * b.reads / h100.l2_rate_b;
+    struct shape tile = unswapped(p, p.block), patch = unswapped(p, cluster_policy(p));
+    double a_reads = a.reads * patch.n / tile.n;
+    double b_reads = b.reads * patch.m / tile.m * (patch.m > tile.m ? 1 + part.shared_b : 1);
+    return (a.bytes * a.lines * a_reads / h100.l2_rate_a +
+            b.bytes * b.lines * b_reads / h100.l2_rate_b) *
+           (slices > 1 ? 1 + part.split_reads : 1);
 }
 
 /**
@@ -152,12 +170,23 @@ static double memory_time(struct policy p, struct request r, struct load load)
     const double near_l2_bytes = 25e6;
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     double d = (double)max_of(r.batch, 1) * r.shape.m * r.shape.n * size_of(r.out);
-    double b_again = b.reads > 1 ? 0.146 + 0.17 * load.staggered : 0;
-    double a_again = 0.036 * load.staggered * a.reads * fmin(a.bytes / near_l2_bytes, 1);
+    double b_again = b.reads > 1 ? part.b_again + part.staggered_b * load.staggered : 0;
+    double a_again = part.staggered_a * load.staggered * a.reads * fmin(a.bytes / near_l2_bytes, 1);
     double busy = load.tiles * tiles_over(r.shape.k, p.block.tile.k) / load.steps / H100_SM_COUNT;
     bool one_line = p.block.tile.k * size_of(r.in) <= CACHE_LINE_BYTES;
-    double slowdown = 1 + 0.21 * (1 - busy) + (one_line ? 0.045 : 0);
+    double slowdown = 1 + part.idle_sms * (1 - busy) + (one_line ? part.one_line : 0);
     return (a.bytes * (1 + a_again) + b.bytes * (1 + b_again) + d) * slowdown / h100.memory_rate;
+}
+
+/** A block at the edge begins by clearing, in every stage, the rows that are never copied. */
+static double starting_time(struct policy p, struct request r)
+{
+    struct shape s = multiplied_shape(p, r.shape);
+    int rows = 0;
+    for (enum operand x = OPERAND_A; x <= OPERAND_B; x++)
+        rows += rows_of(x, p.block.tile) - least_copied_rows(p, x, s, p.cluster - 1);
+    int lines = rows * p.block.stages * p.block.tile.k * size_of(r.in) / BANK_ROW_BYTES;
+    return h100.launch + (p.cluster > 1 ? h100.cluster_launch : 0) + h100.cleared_line * lines;
 }
 
 /** Late stores cannot hide the many slivers into which an odd multiple of 16 columns is cut. */
@@ -173,7 +202,7 @@ static double joining_time(struct plan plan, struct request r, struct load load)
     if (plan.split.slices == 1)
         return 0;
     if (plan.split.kind == STREAM_K)
-        return h100.fixup + sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
+        return h100.fixup + (load.staggered > 0 ? h100.straddle : 0) + sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
     double sums = (double)plan.split.slices * r.shape.m * r.shape.n * sizeof(float);
     return h100.reduction + 2 * sums / h100.reduction_rate;
 }
@@ -183,7 +212,7 @@ double hopper_time(struct plan plan, struct request r)
     struct policy p = plan.policy;
     struct load load = load_of(plan, r);
     double main_loop = overlapped(overlapped(sm_time(p, load), power_time(p, r, load)),
-                                  overlapped(l2_time(p, r), memory_time(p, r, load)));
-    return h100.launch + (p.cluster > 1 ? h100.cluster_launch : 0) + main_loop +
+                                  overlapped(l2_time(p, r, plan.split.slices), memory_time(p, r, load)));
+    return starting_time(p, r) + main_loop +
            storing_time(p, load) + joining_time(plan, r, load);
 }
