@@ -71,6 +71,22 @@ static struct policy with_ring(struct policy p, bool slices, int k)
     return p;
 }
 
+/** In one wave, no order changes what L2 holds. But an H100 is up to 15% faster if successive
+ *  clusters want the same tiles of the operand that is not multicast. A width that would not change
+ *  the order is left alone, since it would be one more kernel to compile. */
+static struct policy with_order(struct policy p, struct shape s, int batch)
+{
+    const int wave = H100_SM_COUNT / 2;
+    struct coord grid = tile_grid(cluster_policy(p), s);
+    if (p.cluster == 1 || item_count(p, s, 1) > wave / batch || grid.row == 1)
+        return p;
+    if (p.share_a && grid.column > 1)
+        p.block.group_width = 1;
+    else if (grid.column > p.block.group_width)
+        p.block.group_width = wave;
+    return p;
+}
+
 static void weigh(struct search *search, struct policy p, struct split split)
 {
     if (p.block.stages < LEAST_STAGES)
@@ -112,11 +128,7 @@ static void weigh_splits(struct search *search, struct policy p)
     p.edge_boxes = (is_k_major(p, OPERAND_A) && s.m % patch.m != 0) ||
                    (is_k_major(p, OPERAND_B) && s.n % patch.n != 0);
     p.evict_b = reads_of_b(p, r.shape) == 1 && r.batch <= 1;
-    /* In one wave, no order changes what L2 holds. But an H100 is up to 15% faster if successive
-     * clusters want the same tiles of the operand that is not multicast. */
-    if (p.cluster > 1 && p.share_a && tiles * p.cluster <= H100_SM_COUNT / max_of(r.batch, 1))
-        p.block.group_width = 1;
-    p = with_ring(p, false, s.k);
+    p = with_order(with_ring(p, false, s.k), s, max_of(r.batch, 1));
     weigh(search, p, (struct split){PARALLEL, 1});
     if (r.batch > 1 || tiles > MOST_WAVES * H100_SM_COUNT)
         return;

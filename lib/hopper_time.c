@@ -31,25 +31,25 @@ static const struct {
     double reduction, reduction_rate;         /**< split-K's second kernel's */
 } h100 = {
     /* clang-format off */
-    .launch = 1.98, .cluster_launch = 0.44, .cleared_line = 5.2e-4,
-    .product = 1.71e-5, .stage = 0.101, .latency = 1.06,
-    .next_tile = 0.925, .next_sum = 2.94e-5, .last_box = 0.0572, .last_sum = 4.47e-5,
-    .swapped_sum = 1.34e-5, .sliver = 0.0454,
-    .product_power = 8.37e-6, .load_power_rate = 5.83e7,
-    .l2_rate_a = 1.59e7, .l2_rate_b = 1.09e7, .memory_rate = 3.16e6,
-    .fixup = 1.21, .left_sum = 3.17e-5, .peer_sum = 6.15e-5, .straddle = 1.05,
-    .reduction = 1.57, .reduction_rate = 5.04e6,
+    .launch = 1.98, .cluster_launch = 0.416, .cleared_line = 5.08e-4,
+    .product = 1.73e-5, .stage = 0.11, .latency = 1.07,
+    .next_tile = 0.923, .next_sum = 2.87e-5, .last_box = 0.0523, .last_sum = 4.19e-5,
+    .swapped_sum = 2.24e-5, .sliver = 0.0501,
+    .product_power = 7.71e-6, .load_power_rate = 5.27e7,
+    .l2_rate_a = 1.68e7, .l2_rate_b = 1.05e7, .memory_rate = 3.16e6,
+    .fixup = 1.27, .left_sum = 3.24e-5, .peer_sum = 6.02e-5, .straddle = 1.06,
+    .reduction = 1.68, .reduction_rate = 5.02e6,
     /* clang-format on */
 };
 
 /** What these add to a time, or to the bytes that move, as a part of it. */
 static const struct {
-    double staggered_wait, split_reads, shared_b, zeros, odd_pitch;
+    double third_group, staggered_wait, split_reads, shared_b, zeros, odd_pitch;
     double b_again, staggered_b, staggered_a, idle_sms, one_line;
 } part = {
     /* clang-format off */
-    .staggered_wait = 0.13, .split_reads = 0.162, .shared_b = -0.37, .zeros = -0.131, .odd_pitch = 0.711,
-    .b_again = 0.148, .staggered_b = 0.185, .staggered_a = 0.035, .idle_sms = 0.28, .one_line = 0.0544,
+    .staggered_wait = 0.117, .third_group = 0.0314, .split_reads = 0.179, .shared_b = -0.374, .zeros = -0.132, .odd_pitch = 0.743,
+    .b_again = 0.14, .staggered_b = 0.182, .staggered_a = 0.0354, .idle_sms = 0.267, .one_line = 0.0548,
     /* clang-format on */
 };
 
@@ -114,8 +114,9 @@ static double products_of(struct policy p)
 static double sm_time(struct policy p, struct load load)
 {
     double copy = overlapped(h100.stage, h100.latency / (p.block.stages - 1));
+    double product = h100.product * (p.block.tile.m > 2 * WGMMA_M ? 1 + part.third_group : 1);
     return load.steps * (1 + part.staggered_wait * load.staggered) *
-               overlapped(h100.product * products_of(p), copy) +
+               overlapped(product * products_of(p), copy) +
            (load.waves - 1) * (h100.next_tile + h100.next_sum * sums_of(p));
 }
 
