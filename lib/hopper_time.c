@@ -3,7 +3,7 @@
  * Four things work at once in a Hopper kernel, and any of them can bound it: the busiest SM, the
  * card's power, L2 and memory. Starting, storing the last tile and joining slices come on top.
  *
- * The constants are fitted to some 15,000 timings of plans on an H100, with a cold L2: so that the
+ * The constants are fitted to some 16,000 timings of plans on an H100, with a cold L2: so that the
  * estimates are near, and above all so that the least estimate is a fast plan's.
  */
 #include "hopper_time.h"
@@ -31,25 +31,34 @@ static const struct {
     double reduction, reduction_rate;         /**< split-K's second kernel's */
 } h100 = {
     /* clang-format off */
-    .launch = 1.98, .cluster_launch = 0.416, .cleared_line = 5.08e-4,
-    .product = 1.73e-5, .stage = 0.11, .latency = 1.07,
-    .next_tile = 0.923, .next_sum = 2.87e-5, .last_box = 0.0523, .last_sum = 4.19e-5,
-    .swapped_sum = 2.24e-5, .sliver = 0.0501,
-    .product_power = 7.71e-6, .load_power_rate = 5.27e7,
-    .l2_rate_a = 1.68e7, .l2_rate_b = 1.05e7, .memory_rate = 3.16e6,
-    .fixup = 1.27, .left_sum = 3.24e-5, .peer_sum = 6.02e-5, .straddle = 1.06,
-    .reduction = 1.68, .reduction_rate = 5.02e6,
+    .launch = 1.92, .cluster_launch = 0.41, .cleared_line = 5.77e-4,
+    .product = 1.73e-5, .stage = 0.108, .latency = 1.06,
+    .next_tile = 0.909, .next_sum = 2.93e-5, .last_box = 0.063, .last_sum = 4.35e-5,
+    .swapped_sum = 2.32e-5, .sliver = 0.0456,
+    .product_power = 6.73e-6, .load_power_rate = 6.12e7,
+    .l2_rate_a = 1.6e7, .l2_rate_b = 1.17e7, .memory_rate = 3.19e6,
+    .fixup = 1.26, .left_sum = 3.15e-5, .peer_sum = 6.33e-5, .straddle = 1.03,
+    .reduction = 1.66, .reduction_rate = 5.27e6,
     /* clang-format on */
 };
 
-/** What these add to a time, or to the bytes that move, as a part of it. */
+/** What each of these adds to a time, or to the bytes that move, as a part of it. */
 static const struct {
-    double third_group, staggered_wait, split_reads, shared_b, zeros, odd_pitch;
-    double b_again, staggered_b, staggered_a, idle_sms, one_line;
+    double third_group;        /**< a product's time, with three consumer warpgroups */
+    double staggered_wait;     /**< a K tile's, if blocks are at different k */
+    double zeros;              /**< the power for a sum that lies past the edge */
+    double odd_pitch;          /**< L2's reads, for rows that do not start on cache lines */
+    double shared_b;           /**< its reads of B, if a cluster shares them */
+    double split_reads, drift; /**< its time, if K is split; and for a long K, with no cluster */
+    double b_again;            /**< memory's bytes of B, if several clusters read it */
+    double staggered_a, staggered_b; /**< and of each, if blocks are at different k */
+    double idle_sms, one_line; /**< its time, with no SM busy; and with a K tile of 128 bytes */
 } part = {
     /* clang-format off */
-    .staggered_wait = 0.117, .third_group = 0.0314, .split_reads = 0.179, .shared_b = -0.374, .zeros = -0.132, .odd_pitch = 0.743,
-    .b_again = 0.14, .staggered_b = 0.182, .staggered_a = 0.0354, .idle_sms = 0.267, .one_line = 0.0548,
+    .third_group = 0.0339, .staggered_wait = 0.116, .zeros = -0.132,
+    .odd_pitch = 0.713, .shared_b = -0.302, .split_reads = 0.182, .drift = 0.163,
+    .b_again = 0.155, .staggered_a = 0.0347, .staggered_b = 0.184,
+    .idle_sms = 0.308, .one_line = 0.0611,
     /* clang-format on */
 };
 
@@ -142,22 +151,30 @@ static double power_time(struct policy p, struct request r, struct load load)
 {
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     double inside = (double)r.shape.m * r.shape.n * max_of(r.batch, 1) / sums_of(p);
-    double k_tiles = (load.tiles + part.zeros * (load.tiles - inside)) * tiles_over(r.shape.k, p.block.tile.k);
+    double k_tiles =
+        (load.tiles + part.zeros * (load.tiles - inside)) * tiles_over(r.shape.k, p.block.tile.k);
     return h100.product_power * products_of(p) * k_tiles / H100_SM_COUNT +
            (a.bytes * a.reads + b.bytes * b.reads) / h100.load_power_rate;
 }
 
-/** Sharing A in a cluster spares L2 nothing that we could measure. If K is split, fewer blocks
- *  ask for a line at the same moment, and each read costs more. */
+/**
+ * Sharing A in a cluster spares L2 nothing that we could measure. Reads cost more if K is split, or
+ * is long and no cluster keeps the blocks in step. A likely reason is that L2 serves those of one
+ * line together, if they come together.
+ */
 static double l2_time(struct policy p, struct request r, int slices)
 {
     struct traffic a = traffic_of(p, r, OPERAND_A), b = traffic_of(p, r, OPERAND_B);
     struct shape tile = unswapped(p, p.block), patch = unswapped(p, cluster_policy(p));
     double a_reads = a.reads * patch.n / tile.n;
     double b_reads = b.reads * patch.m / tile.m * (patch.m > tile.m ? 1 + part.shared_b : 1);
+    const double long_k_bytes = 16384;
+    double length = fmin((double)r.shape.k * size_of(r.in) / slices / long_k_bytes, 1);
+    double slowdown =
+        1 + (slices > 1 ? part.split_reads : 0) + (p.cluster > 1 ? 0 : part.drift * length);
     return (a.bytes * a.lines * a_reads / h100.l2_rate_a +
             b.bytes * b.lines * b_reads / h100.l2_rate_b) *
-           (slices > 1 ? 1 + part.split_reads : 1);
+           slowdown;
 }
 
 /**
@@ -203,7 +220,8 @@ static double joining_time(struct plan plan, struct request r, struct load load)
     if (plan.split.slices == 1)
         return 0;
     if (plan.split.kind == STREAM_K)
-        return h100.fixup + (load.staggered > 0 ? h100.straddle : 0) + sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
+        return h100.fixup + (load.staggered > 0 ? h100.straddle : 0) +
+               sums_of(plan.policy) * (h100.left_sum + h100.peer_sum * load.peers);
     double sums = (double)plan.split.slices * r.shape.m * r.shape.n * sizeof(float);
     return h100.reduction + 2 * sums / h100.reduction_rate;
 }
@@ -212,8 +230,8 @@ double hopper_time(struct plan plan, struct request r)
 {
     struct policy p = plan.policy;
     struct load load = load_of(plan, r);
-    double main_loop = overlapped(overlapped(sm_time(p, load), power_time(p, r, load)),
-                                  overlapped(l2_time(p, r, plan.split.slices), memory_time(p, r, load)));
-    return starting_time(p, r) + main_loop +
-           storing_time(p, load) + joining_time(plan, r, load);
+    double main_loop =
+        overlapped(overlapped(sm_time(p, load), power_time(p, r, load)),
+                   overlapped(l2_time(p, r, plan.split.slices), memory_time(p, r, load)));
+    return starting_time(p, r) + main_loop + storing_time(p, load) + joining_time(plan, r, load);
 }
