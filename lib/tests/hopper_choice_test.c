@@ -46,6 +46,24 @@ Test(hopper_choice, b_is_marked_for_eviction_just_where_it_is_read_once)
     cr_expect_not(layer_plan(2048, 8192, 8192).policy.evict_b);
 }
 
+Test(hopper_choice, in_one_wave_successive_clusters_share_what_is_not_multicast)
+{
+    int seen[2] = {0, 0};
+    for (int m = 300; m <= 1500; m += 41) {
+        struct policy p = layer_plan(m, 1280, 5120).policy;
+        struct shape s = multiplied_shape(p, (struct shape){m, 1280, 5120});
+        struct coord grid = tile_grid(cluster_policy(p), s);
+        if (p.cluster == 1 || item_count(p, s, 1) * p.cluster > H100_SM_COUNT)
+            continue;
+        seen[p.share_a]++;
+        for (int i = 0; i < (p.share_a ? grid.row : grid.column); i++) {
+            struct coord origin = rank_origin(p, s, i, 0);
+            cr_expect_eq(p.share_a ? origin.column : origin.row, 0, "M = %d, cluster %d", m, i);
+        }
+    }
+    cr_expect(seen[0] > 0 && seen[1] > 0);
+}
+
 Test(hopper_choice, k_is_cut_when_it_is_long_and_the_tiles_are_few)
 {
     struct plan streamed = layer_plan(256, 4096, 65536), sliced = layer_plan(128, 128, 65536);
